@@ -1,0 +1,1 @@
+"""Bandit linear optimisation inside hard convex constraints."""

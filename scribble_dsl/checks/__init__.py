@@ -1,0 +1,1 @@
+"""The verifier of barriers, and validation against cvxpy."""

@@ -1,0 +1,1 @@
+"""Cone families: their sympy definitions, and the kernels generated from them."""

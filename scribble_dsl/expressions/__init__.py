@@ -1,0 +1,1 @@
+"""One expression graph, which every front end builds and the geometry lowers."""

@@ -1,0 +1,228 @@
+"""Arrays whose entries are affine in a graph's symbols: variables and the outputs of atoms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from scribble_dsl.arrays import Floats, Integers
+
+Shape = tuple[int, ...]
+
+_NO_SYMBOLS = np.zeros(0, dtype=np.int64)
+_NO_COEFFICIENTS = np.zeros(0)
+
+
+class Expression:
+    """Entry i, in row-major order, is `offset[i] + coefficients[k] . symbols[k]`, where k is
+    `starts[i]:starts[i + 1]`. A symbol stands at most once in an entry, never with coefficient 0.
+
+    These are the three arrays of a CSR matrix, held bare because a model may have a million scalar
+    terms and SciPy spends 50 us on building each matrix. Nothing changes them in place.
+    """
+
+    __slots__ = ("coefficients", "offset", "shape", "starts", "symbols")
+    __array_ufunc__ = None  # so that `array - expression` comes to __rsub__
+
+    def __init__(
+        self,
+        shape: Shape,
+        starts: Integers,
+        symbols: Integers,
+        coefficients: Floats,
+        offset: Floats,
+    ) -> None:
+        self.shape, self.starts, self.symbols = shape, starts, symbols
+        self.coefficients, self.offset = coefficients, offset
+
+    @classmethod
+    def constant(cls, value: ArrayLike) -> Expression:
+        array = np.asarray(value, dtype=float)
+        starts = np.zeros(array.size + 1, dtype=np.int64)
+        return cls(array.shape, starts, _NO_SYMBOLS, _NO_COEFFICIENTS, array.ravel())
+
+    @classmethod
+    def of_symbols(cls, first: int, shape: Shape) -> Expression:
+        """One symbol an entry, numbered on from `first`."""
+        size = math.prod(shape)
+        starts = np.arange(size + 1)
+        return cls(shape, starts, first + starts[:-1], np.ones(size), np.zeros(size))
+
+    @classmethod
+    def from_matrix(cls, matrix: Any, offset: Floats, shape: Shape) -> Expression:
+        """`matrix @ symbols + offset`, for a dense or sparse matrix with one column a symbol."""
+        rows = sparse.csr_array(matrix, dtype=float, copy=True)
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+        starts, symbols = rows.indptr.astype(np.int64), rows.indices.astype(np.int64)
+        return cls(shape, starts, symbols, rows.data, offset)
+
+    @property
+    def size(self) -> int:
+        return len(self.offset)
+
+    @property
+    def is_constant(self) -> bool:
+        return not len(self.symbols)
+
+    @property
+    def value(self) -> Floats:
+        """The constant part, in this shape."""
+        return self.offset.reshape(self.shape)
+
+    @property
+    def owners(self) -> Integers:
+        """For each of `symbols`, the entry that it stands in."""
+        return np.arange(self.size).repeat(self.starts[1:] - self.starts[:-1])
+
+    def matrix(self, symbol_count: int | None = None) -> sparse.csr_array:
+        """The coefficients, one row an entry and one column a symbol."""
+        if symbol_count is None:
+            symbol_count = int(self.symbols.max(initial=0)) + 1
+        parts = self.coefficients, self.symbols, self.starts
+        return sparse.csr_array(parts, shape=(self.size, symbol_count), copy=True)
+
+    def entry(self, position: int) -> Expression:
+        """The scalar at this position of the flattened array."""
+        first, last = self.starts[position : position + 2]
+        symbols, coefficients = self.symbols[first:last], self.coefficients[first:last]
+        offset = self.offset[position : position + 1]
+        return Expression((), np.array([0, last - first]), symbols, coefficients, offset)
+
+    def take(self, positions: Integers) -> Expression:
+        """The entries at these positions of the flattened array, shaped like `positions`."""
+        flat = positions.ravel()
+        counts = self.starts[flat + 1] - self.starts[flat]
+        starts = _starts(counts)
+        kept = np.arange(starts[-1]) + (self.starts[flat] - starts[:-1]).repeat(counts)
+        symbols, coefficients = self.symbols[kept], self.coefficients[kept]
+        return Expression(positions.shape, starts, symbols, coefficients, self.offset[flat])
+
+    def positions(self) -> Integers:
+        """Each entry's position: rearrange these with NumPy and hand them to `take`."""
+        return np.arange(self.size).reshape(self.shape)
+
+    def __getitem__(self, key: Any) -> Expression:
+        return self.take(np.asarray(self.positions()[key]))
+
+    def reshape(self, shape: Shape) -> Expression:
+        shape = self.offset.reshape(shape).shape
+        return Expression(shape, self.starts, self.symbols, self.coefficients, self.offset)
+
+    def ravel(self) -> Expression:
+        return self.reshape((self.size,))
+
+    @property
+    def T(self) -> Expression:
+        return self.take(self.positions().T) if len(self.shape) > 1 else self
+
+    def broadcast_to(self, shape: Shape) -> Expression:
+        return self if shape == self.shape else self.take(np.broadcast_to(self.positions(), shape))
+
+    def scaled(self, factor: ArrayLike) -> Expression:
+        """The elementwise product with a constant, broadcast as NumPy does."""
+        factors = np.asarray(factor, dtype=float)
+        if factors.ndim == 0:
+            base, coefficients = self, self.coefficients * factors
+        else:
+            base = self.broadcast_to(np.broadcast_shapes(self.shape, factors.shape))
+            factors = np.broadcast_to(factors, base.shape).ravel()
+            coefficients = base.coefficients * factors[base.owners]
+        offset = base.offset * factors
+        if np.count_nonzero(coefficients) < len(coefficients):
+            return _collect(base.shape, base.owners, base.symbols, coefficients, offset)
+        return Expression(base.shape, base.starts, base.symbols, coefficients, offset)
+
+    def mapped(self, matrix: Any, shape: Shape) -> Expression:
+        """A dense or sparse matrix applied to the flattened entries."""
+        rows = sparse.csr_array(matrix)
+        return Expression.from_matrix(rows @ self.matrix(), rows @ self.offset, shape)
+
+    def sum(self, axis: int | None = None) -> Expression:
+        offset = np.asarray(self.value.sum(axis=axis, keepdims=True))
+        targets = np.broadcast_to(np.arange(offset.size).reshape(offset.shape), self.shape).ravel()
+        shape = offset.squeeze(axis).shape
+        return _collect(
+            shape, targets[self.owners], self.symbols, self.coefficients, offset.ravel()
+        )
+
+    def __neg__(self) -> Expression:
+        return Expression(self.shape, self.starts, self.symbols, -self.coefficients, -self.offset)
+
+    def __add__(self, other: Expression | ArrayLike) -> Expression:
+        return add([self, as_expression(other)])
+
+    def __sub__(self, other: Expression | ArrayLike) -> Expression:
+        return add([self, -as_expression(other)])
+
+    def __rsub__(self, other: ArrayLike) -> Expression:
+        return -self + other
+
+    __radd__ = __add__
+
+
+def as_expression(value: Expression | ArrayLike) -> Expression:
+    return value if isinstance(value, Expression) else Expression.constant(value)
+
+
+def add(terms: Sequence[Expression]) -> Expression:
+    """The sum of any number of terms, broadcast as NumPy does, in one pass over them."""
+    shapes = {term.shape for term in terms}
+    shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    terms = [term.broadcast_to(shape) for term in terms]
+    offset = np.add.reduce([term.offset for term in terms])
+    varying = [term for term in terms if not term.is_constant] or terms[:1]
+    if len(varying) == 1:
+        only = varying[0]
+        return Expression(shape, only.starts, only.symbols, only.coefficients, offset)
+    joined = concatenate(varying)
+    return _collect(shape, joined.owners % len(offset), joined.symbols, joined.coefficients, offset)
+
+
+def concatenate(parts: Sequence[Expression]) -> Expression:
+    """The entries of all the parts, as one vector."""
+    if not parts:
+        return Expression.constant([])
+    counts = np.concatenate([part.starts[1:] for part in parts])
+    counts -= np.concatenate([part.starts[:-1] for part in parts])
+    return Expression(
+        (len(counts),),
+        _starts(counts),
+        np.concatenate([part.symbols for part in parts]),
+        np.concatenate([part.coefficients for part in parts]),
+        np.concatenate([part.offset for part in parts]),
+    )
+
+
+def _starts(counts: Integers) -> Integers:
+    starts = np.zeros(len(counts) + 1, dtype=np.int64)
+    counts.cumsum(out=starts[1:])
+    return starts
+
+
+def _collect(
+    shape: Shape, owners: Integers, symbols: Integers, coefficients: Floats, offset: Floats
+) -> Expression:
+    """An expression from loose terms: like terms are added up, and those that cancel go."""
+    if len(symbols):
+        order = np.lexsort((symbols, owners))
+        owners, symbols = owners[order], symbols[order]
+        fresh = np.ones(len(order), dtype=bool)
+        fresh[1:] = (owners[1:] != owners[:-1]) | (symbols[1:] != symbols[:-1])
+        firsts = fresh.nonzero()[0]
+        sizes = np.add.reduceat(np.abs(coefficients[order]), firsts)
+        coefficients = np.add.reduceat(coefficients[order], firsts)
+        # 0.1 x + 0.2 x - 0.3 x leaves rounding error, which would bound x at 1e16.
+        kept = ~(np.abs(coefficients) <= 4 * np.finfo(float).eps * sizes) | np.isinf(sizes)
+        owners, symbols, coefficients = (
+            owners[firsts[kept]],
+            symbols[firsts[kept]],
+            coefficients[kept],
+        )
+    starts = _starts(np.bincount(owners, minlength=len(offset)))
+    return Expression(shape, starts, symbols, coefficients, offset)

@@ -1,0 +1,44 @@
+"""A set as plain data: K = {x : some u has E [x; u] + e = 0 and A [x; u] + b in the cones}."""
+
+from dataclasses import dataclass
+
+from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.cones.families import Family
+from scribble_dsl.expressions.description import Origin
+from scribble_dsl.expressions.expression import Expression
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Affine functions of the columns, and for each the index of the origin that it comes from."""
+
+    expression: Expression  # a vector
+    origins: Integers
+
+    def __len__(self) -> int:
+        return len(self.origins)
+
+    def take(self, positions: Integers) -> "Rows":
+        return Rows(self.expression.take(positions), self.origins[positions])
+
+
+@dataclass(frozen=True)
+class Block:
+    """Entries that lie in one cone: the top, one head for each weight, then the tail."""
+
+    family: Family
+    entries: Expression  # a vector
+    weights: Floats
+    origin: int
+
+
+@dataclass(frozen=True)
+class ConicSet:
+    """Symbol j of every expression here is column j; the played variables come first."""
+
+    names: list[str]  # of all columns
+    played: int
+    equalities: Rows  # each is zero
+    rows: Rows  # each is at least zero
+    blocks: list[Block]
+    origins: list[Origin]
