@@ -1,0 +1,32 @@
+"""Which nodes of a graph an expression is built from."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from scribble_dsl.arrays import Integers
+from scribble_dsl.expressions.expression import Expression
+from scribble_dsl.expressions.graph import Application, Graph, Variable
+
+
+def applications(graph: Graph, expressions: Iterable[Expression]) -> list[Application]:
+    """The applications that the expressions use at any depth, each after those that it uses."""
+    found: dict[int, Application] = {}
+    pending = list(expressions)
+    while pending:
+        symbols = np.concatenate([expression.symbols for expression in pending])
+        pending = []
+        for node in _nodes(graph, np.unique(symbols)):
+            if isinstance(node, Application) and node.first not in found:
+                found[node.first] = node
+                pending.extend(node.arguments)
+    return [found[first] for first in sorted(found)]
+
+
+def _nodes(graph: Graph, sorted_symbols: Integers) -> Iterator[Variable | Application]:
+    position = 0
+    while position < len(sorted_symbols):
+        node = graph.node(int(sorted_symbols[position]))
+        yield node
+        size = node.size if isinstance(node, Application) else len(node.names)
+        position = int(sorted_symbols.searchsorted(node.first + size))
