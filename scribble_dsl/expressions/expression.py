@@ -11,8 +11,11 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.errors import ModelError
 
 Shape = tuple[int, ...]
+
+MAX_TERMS = 10_000_000
 
 _NO_SYMBOLS = np.zeros(0, dtype=np.int64)
 _NO_COEFFICIENTS = np.zeros(0)
@@ -89,7 +92,7 @@ class Expression:
 
     def entry(self, position: int) -> Expression:
         """The scalar at this position of the flattened array."""
-        first, last = self.starts[position : position + 2]
+        first, last = self.starts.item(position), self.starts.item(position + 1)
         symbols, coefficients = self.symbols[first:last], self.coefficients[first:last]
         offset = self.offset[position : position + 1]
         return Expression((), np.array([0, last - first]), symbols, coefficients, offset)
@@ -99,6 +102,7 @@ class Expression:
         flat = positions.ravel()
         counts = self.starts[flat + 1] - self.starts[flat]
         starts = _starts(counts)
+        check_size(starts[-1])
         kept = np.arange(starts[-1]) + (self.starts[flat] - starts[:-1]).repeat(counts)
         symbols, coefficients = self.symbols[kept], self.coefficients[kept]
         return Expression(positions.shape, starts, symbols, coefficients, self.offset[flat])
@@ -122,7 +126,10 @@ class Expression:
         return self.take(self.positions().T) if len(self.shape) > 1 else self
 
     def broadcast_to(self, shape: Shape) -> Expression:
-        return self if shape == self.shape else self.take(np.broadcast_to(self.positions(), shape))
+        if shape == self.shape:
+            return self
+        check_size(math.prod(shape))
+        return self.take(np.broadcast_to(self.positions(), shape))
 
     def scaled(self, factor: ArrayLike) -> Expression:
         """The elementwise product with a constant, broadcast as NumPy does."""
@@ -140,8 +147,10 @@ class Expression:
 
     def mapped(self, matrix: Any, shape: Shape) -> Expression:
         """A dense or sparse matrix applied to the flattened entries."""
-        rows = sparse.csr_array(matrix)
-        return Expression.from_matrix(rows @ self.matrix(), rows @ self.offset, shape)
+        rows, terms = sparse.csr_array(matrix), self.matrix()
+        products = np.diff(self.starts)[rows.indices].sum()
+        check_size(min(products, rows.shape[0] * terms.shape[1]))
+        return Expression.from_matrix(rows @ terms, rows @ self.offset, shape)
 
     def sum(self, axis: int | None = None) -> Expression:
         offset = np.asarray(self.value.sum(axis=axis, keepdims=True))
@@ -166,6 +175,18 @@ class Expression:
     __radd__ = __add__
 
 
+def check_size(count: float) -> None:
+    """Refuse an array of this many entries or terms, before memory is spent on it."""
+    if count > MAX_TERMS:
+        raise ModelError(f"too many entries or terms in one expression: the limit is {MAX_TERMS:,}")
+
+
+def describe_shape(shape: Shape) -> str:
+    if len(shape) < 2:
+        return f"a vector of length {shape[0]}" if shape else "a scalar"
+    return f"{'a matrix' if len(shape) == 2 else 'an array'} of shape {' x '.join(map(str, shape))}"
+
+
 def as_expression(value: Expression | ArrayLike) -> Expression:
     return value if isinstance(value, Expression) else Expression.constant(value)
 
@@ -174,6 +195,7 @@ def add(terms: Sequence[Expression]) -> Expression:
     """The sum of any number of terms, broadcast as NumPy does, in one pass over them."""
     shapes = {term.shape for term in terms}
     shape = shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    check_size(len(terms) * math.prod(shape))
     terms = [term.broadcast_to(shape) for term in terms]
     offset = np.add.reduce([term.offset for term in terms])
     varying = [term for term in terms if not term.is_constant] or terms[:1]
@@ -188,6 +210,7 @@ def concatenate(parts: Sequence[Expression]) -> Expression:
     """The entries of all the parts, as one vector."""
     if not parts:
         return Expression.constant([])
+    check_size(sum(max(len(part.offset), len(part.symbols)) for part in parts))
     counts = np.concatenate([part.starts[1:] for part in parts])
     counts -= np.concatenate([part.starts[:-1] for part in parts])
     return Expression(

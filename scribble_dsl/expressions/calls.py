@@ -1,0 +1,105 @@
+"""Applying an atom to expressions, and reading a function's constant arguments."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scribble_dsl.errors import ModelError, Span
+from scribble_dsl.expressions.expression import Expression, Shape, describe_shape
+from scribble_dsl.expressions.graph import Atom, Graph, Variable
+
+
+@dataclass(frozen=True)
+class Call:
+    """Where a function is being applied: the graph to extend, and the place to blame."""
+
+    graph: Graph
+    span: Span | None = None
+
+    def apply(
+        self, atom: Atom, arguments: list[Expression], shape: Shape, *parameters: Any
+    ) -> Expression:
+        """The atom's outputs, or its value where all the arguments are constant."""
+        if all(argument.is_constant for argument in arguments):
+            value = atom.evaluate(*(argument.value for argument in arguments), *parameters)
+            return Expression.constant(np.reshape(value, shape))
+        return self.graph.apply(atom, arguments, shape, parameters, self.span)
+
+    def elementwise(self, atom: Atom, arguments: list[Expression], *parameters: Any) -> Expression:
+        shape = common_shape(arguments)
+        flat = [argument.broadcast_to(shape).ravel() for argument in arguments]
+        return self.apply(atom, flat, shape, *parameters)
+
+    def reduce(
+        self, atom: Atom, argument: Expression, *parameters: Any, axis: int | None = None
+    ) -> Expression:
+        """One scalar from all the entries of the argument, or one from each line along `axis`."""
+        if axis is None:
+            return self.apply(atom, [argument.reshape((1, argument.size))], (), *parameters)
+        lines = np.moveaxis(argument.positions(), axis, -1)
+        shape = lines.shape[:-1]
+        rows = argument.take(lines.reshape(math.prod(shape), lines.shape[-1]))
+        return self.apply(atom, [rows], shape, *parameters)
+
+    def has_variables(self, *expressions: Expression) -> bool:
+        """Whether any of them depends on a variable, directly or through atoms."""
+        waiting, seen = list(expressions), set()
+        while waiting:
+            for symbol in waiting.pop().symbols.tolist():
+                node = self.graph.node(symbol)
+                if isinstance(node, Variable):
+                    return True
+                if node.first not in seen:
+                    seen.add(node.first)
+                    waiting.extend(node.arguments)
+        return False
+
+    def require_data(self, what: str, *expressions: Expression) -> None:
+        if self.has_variables(*expressions):
+            raise ModelError(
+                f"{what} can take data only, and here it is given a variable",
+                self.span,
+                "Constraints on variables may be linear, convex quadratic or Euclidean norms.",
+            )
+
+
+def common_shape(arguments: Sequence[Expression]) -> Shape:
+    """The shape that the arguments broadcast to."""
+    shapes = dict.fromkeys(argument.shape for argument in arguments)
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        listed = " and ".join(map(describe_shape, shapes))
+        raise ModelError(f"the shapes do not match: {listed}") from None
+
+
+def number(value: Expression, what: str) -> float:
+    if not value.is_constant or value.size != 1:
+        raise ModelError(f"{what} must be one constant number")
+    return value.offset.item()
+
+
+def integer(value: Expression, what: str, least: float = -math.inf) -> int:
+    """A constant whole number. Rounding error, as in 10% * 30, is forgiven."""
+    given = number(value, what)
+    if not math.isfinite(given) or abs(given - round(given)) > 1e-9:
+        raise ModelError(f"{what} must be a whole number, not {given:.12g}")
+    if round(given) < least:
+        raise ModelError(f"{what} must be at least {least}, not {given:g}")
+    return round(given)
+
+
+def axis_of(x: Expression, axis: Expression | None) -> int | None:
+    """An `axis` argument, which counts from 0 as in cvxpy."""
+    if axis is None:
+        return None
+    chosen = integer(axis, "axis")
+    if not -len(x.shape) <= chosen < len(x.shape):
+        raise ModelError(
+            f"{describe_shape(x.shape)} has no axis {chosen}",
+            fix="As in cvxpy, axis=0 runs down each column and axis=1 along each row.",
+        )
+    return chosen % len(x.shape)

@@ -1,0 +1,87 @@
+"""Products, quotients and powers of expressions. They stay affine wherever they can."""
+
+import numpy as np
+from scipy import sparse
+
+from scribble_dsl.errors import ModelError
+from scribble_dsl.expressions import atoms
+from scribble_dsl.expressions.calls import Call, common_shape
+from scribble_dsl.expressions.expression import Expression, check_size, describe_shape
+
+
+def multiply(call: Call, left: Expression, right: Expression) -> Expression:
+    common_shape([left, right])
+    if left.is_constant:
+        return right.scaled(left.value)
+    if right.is_constant:
+        return left.scaled(right.value)
+    return call.elementwise(atoms.PRODUCT, [left, right])
+
+
+def divide(call: Call, left: Expression, right: Expression) -> Expression:
+    if right.is_constant and not right.offset.all():
+        raise ModelError("division by zero")
+    if call.has_variables(right):
+        raise ModelError(
+            "a division by a variable cannot be shown to be convex",
+            fix="Multiply both sides by the divisor if it is positive, "
+            "or write x^2 / y as quad_over_lin(x, y).",
+        )
+    if not call.has_variables(left):
+        return call.elementwise(atoms.QUOTIENT, [left, right])
+    return multiply(call, left, call.elementwise(atoms.QUOTIENT, [Expression.constant(1), right]))
+
+
+def square(call: Call, x: Expression) -> Expression:
+    return call.apply(atoms.SUM_SQUARES, [x.reshape((x.size, 1))], x.shape)
+
+
+def power(call: Call, x: Expression, p: Expression) -> Expression:
+    if p.is_constant and not p.shape:
+        match p.offset.item():
+            case 0:
+                return Expression.constant(np.ones(x.shape))
+            case 1:
+                return x
+            case 2:
+                return square(call, x)
+    call.require_data("a power other than a square", x, p)
+    return call.elementwise(atoms.POWER, [x, p])
+
+
+def matmul(call: Call, left: Expression, right: Expression) -> Expression:
+    """`left @ right` for vectors and matrices, shaped as in NumPy."""
+    _check_factors(left, right)
+    shape = left.shape[:-1] + right.shape[1:]
+    if not shape:
+        return multiply(call, left, right).sum()
+    inner = right.shape[0]
+    rows, columns = left.size // inner, right.size // inner
+    check_size(rows * columns)
+    if left.is_constant and right.is_constant:
+        return Expression.constant(left.value @ right.value)
+    # Row by row, vec(A X) = (A kron I) vec(X) and vec(X B) = (I kron B') vec(X).
+    if left.is_constant:
+        check_size(np.count_nonzero(left.offset) * columns)
+        factor = sparse.coo_array(left.offset.reshape(rows, inner))
+        return right.mapped(sparse.kron(factor, sparse.eye_array(columns), "csr"), shape)
+    if right.is_constant:
+        check_size(np.count_nonzero(right.offset) * rows)
+        factor = sparse.coo_array(right.offset.reshape(inner, columns).T)
+        return left.mapped(sparse.kron(sparse.eye_array(rows), factor, "csr"), shape)
+    products = multiply(call, left.reshape((rows, inner, 1)), right.reshape((1, inner, columns)))
+    return products.sum(axis=1).reshape(shape)
+
+
+def _check_factors(left: Expression, right: Expression) -> None:
+    pair = f"{describe_shape(left.shape)} and {describe_shape(right.shape)}"
+    if not all(len(side.shape) in (1, 2) and side.size for side in (left, right)):
+        raise ModelError(
+            f"a matrix product needs vectors or matrices with entries, not {pair}",
+            fix="Write * to multiply by a scalar.",
+        )
+    if left.shape[-1] != right.shape[0]:
+        raise ModelError(
+            f"the shapes do not match in a matrix product: {pair}",
+            fix="The last size on the left must equal the first size on the right.",
+        )

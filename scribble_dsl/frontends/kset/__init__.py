@@ -1,0 +1,62 @@
+"""The .kset language: text in, a `Description` out."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.errors import ModelError, Span
+from scribble_dsl.expressions.description import Description
+from scribble_dsl.frontends import limits
+from scribble_dsl.frontends.kset import syntax
+from scribble_dsl.frontends.kset.evaluator import Evaluator
+from scribble_dsl.frontends.kset.source import Source, kind, parts
+from scribble_dsl.frontends.kset.statements import Reader
+from scribble_dsl.frontends.kset.values import finite
+
+__all__ = ["parse_value", "read", "read_file"]
+
+
+def read(
+    text: str,
+    *,
+    file: str = "<text>",
+    folder: Path = Path("."),
+    params: Mapping[str, Any] | None = None,
+) -> Description:
+    """`file` names the text in errors, data files are looked for in `folder`, and `params`
+    override the text's own."""
+    limits.FILE_SIZE.check(len(text))
+    # Overflow and NaN are looked for in the results, and reported at their place in the text.
+    with np.errstate(all="ignore"):
+        return Reader(Source(text, file), Path(folder), params or {}).read()
+
+
+def read_file(path: str | Path, params: Mapping[str, Any] | None = None) -> Description:
+    path = Path(path)
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(limits.FILE_SIZE.most + 1)
+        limits.FILE_SIZE.check(len(content))
+        text = content.decode("utf-8")
+    except OSError as error:
+        raise ModelError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        span = Span(str(path), content.count(b"\n", 0, error.start) + 1)
+        raise ModelError("this is not UTF-8 text", span, "Save the file as UTF-8.") from None
+    return read(text, file=str(path), folder=path.parent, params=params)
+
+
+def parse_value(text: str) -> float | Floats:
+    """A constant written as in a file, such as `5%`, `10_000` or `[1, 2]`."""
+    source = Source(text, "<value>")
+    # A bare expression parses as a constraint that has one subject and nothing else.
+    found = [part for statement in syntax.statements(source, ()) for part in parts(statement)]
+    trees = parts(found[0]) if [kind(part) for part in found] == ["subjects"] else []
+    if len(trees) != 1:
+        raise ModelError(f"{text!r} is not one value", fix="Write a number, or a list: [1, 2].")
+    with np.errstate(all="ignore"):
+        value = finite(Evaluator(source, Path(".")).constant(trees[0], "a value").expression).value
+    return value if value.ndim else value.item()

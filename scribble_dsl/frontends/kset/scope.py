@@ -1,0 +1,103 @@
+"""The names that a file has declared so far, and what each stands for."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+from scribble_dsl.errors import ModelError, Span
+from scribble_dsl.expressions.expression import Expression
+from scribble_dsl.expressions.functions import FUNCTIONS
+from scribble_dsl.expressions.graph import Graph
+from scribble_dsl.frontends import limits
+from scribble_dsl.frontends.kset.mistakes import listing, suggest
+from scribble_dsl.frontends.kset.values import Array, Member, Members, Value
+
+_CONSTANTS = {"pi": math.pi, "π": math.pi, "inf": math.inf, "infinity": math.inf, "∞": math.inf}
+
+
+class Scope:
+    def __init__(self) -> None:
+        self.graph = Graph()
+        self.values: dict[str, Value] = {}
+        self.indices: dict[str, Member] = {}  # of the loops that are running
+        self.members: set[Member] = set()  # of all the declared sets
+        self.varying: set[str] = set()  # aliases that change with the round
+        self.has_var = False
+        self._places: dict[str, Span] = {}
+        self._undeclared: dict[str, Span] = {}
+        self._variable_count = 0
+        self._term_count = 0
+
+    def declare(self, name: str, value: Value, span: Span) -> None:
+        if name in self._undeclared:
+            fix = f"Move the declaration on line {span.line} above this."
+            raise ModelError(f"{name} is used before it is declared", self._places[name], fix)
+        if name in self.values:
+            cause = f"{name} is already declared, on line {self._places[name].line}"
+            raise ModelError(cause, span, "Choose another name.")
+        if isinstance(value, Members):
+            self.count_terms(len(value))
+            self.members.update(value.order)
+        elif isinstance(value, Array):
+            self.store(value.expression)
+        self.values[name], self._places[name] = value, span
+
+    def find(self, name: str) -> Value | None:
+        if name in self.indices:
+            member = self.indices[name]
+            return member if isinstance(member, str) else Array.number(member)
+        if name in self.values:
+            return self.values[name]
+        if name in self.members:
+            return name
+        constant = _CONSTANTS.get(name.lower())
+        return None if constant is None else Array.number(constant)
+
+    def variable(self, name: str, sets: Sequence[Members], span: Span, played: bool) -> Array:
+        shape = tuple(map(len, sets))
+        self._variable_count += math.prod(shape)
+        limits.VARIABLES.check(self._variable_count, span)
+        entries = itertools.product(*(map(str, members.order) for members in sets))
+        names = [f"{name}[{','.join(entry)}]" for entry in entries] if sets else [name]
+        axes = tuple(members.as_axis() for members in sets)
+        array = Array(self.graph.variable(names, shape, played), axes)
+        self.declare(name, array, span)
+        return array
+
+    def undeclared_variable(self, name: str, span: Span) -> Array:
+        """An unknown name is a scalar variable, so long as the file has no `var`."""
+        if self.has_var:
+            raise self.unknown(name, span)
+        array = self.variable(name, [], span, played=True)
+        self._undeclared[name] = span
+        return array
+
+    def note_var(self) -> None:
+        """The file has a `var`, so names taken as variables before it were unknown after all."""
+        self.has_var = True
+        if self._undeclared:
+            name, span = next(iter(self._undeclared.items()))
+            del self.values[name]
+            raise self.unknown(name, span)
+
+    def unknown(self, name: str, span: Span) -> ModelError:
+        known = [*self.indices, *self.values]
+        fix = f"Declare it above its first use, as in var {name} or param {name} = 1."
+        if name.lower() in FUNCTIONS:
+            fix = f"To call the function, write {name}(...)."
+        elif name.rstrip("0123456789_") in self.values and name[-1].isdigit():
+            stem = name.rstrip("0123456789_")
+            fix = f"Did you mean {stem}[{name[len(stem) :].strip('_')}]?"
+        elif nearest := suggest(name, known):
+            fix = nearest
+        elif known:
+            fix += f" Declared so far: {listing(known)}."
+        return ModelError(f"unknown name {name}", span, fix)
+
+    def store(self, expression: Expression) -> None:
+        """Count an expression that is kept until the end against the model's size."""
+        self.count_terms(max(expression.size, len(expression.symbols)))
+
+    def count_terms(self, count: int) -> None:
+        self._term_count += count
+        limits.STORED_TERMS.check(self._term_count)

@@ -1,0 +1,182 @@
+"""Carrying out a file's statements. Each statement of the grammar has a method of its name."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from scribble_dsl.errors import ModelError
+from scribble_dsl.expressions import signals
+from scribble_dsl.expressions.calls import integer
+from scribble_dsl.expressions.description import (
+    Constraint,
+    Description,
+    Objective,
+    Origin,
+    Relation,
+)
+from scribble_dsl.expressions.expression import describe_shape
+from scribble_dsl.frontends import limits
+from scribble_dsl.frontends.kset import data, mistakes, relations, syntax
+from scribble_dsl.frontends.kset.evaluator import Evaluator
+from scribble_dsl.frontends.kset.source import Node, Source, items, kind, parts
+from scribble_dsl.frontends.kset.values import Array, Members, finite
+
+# The statements in which nothing may change with the round, as errors call them.
+_FIXED = {
+    "set": "a set",
+    "param": "a param",
+    "variables": "a declaration",
+    "constraint": "a constraint",
+    "setting": "a setting",
+}
+
+
+class Reader:
+    def __init__(self, source: Source, folder: Path, overrides: Mapping[str, Any]) -> None:
+        self.source, self.overrides = source, overrides
+        self.evaluator = Evaluator(source, folder)
+        self.scope = self.evaluator.scope
+        self.description = Description(self.scope.graph, [])
+        self.params: list[str] = []
+
+    def read(self) -> Description:
+        for statement in syntax.statements(self.source, self.scope.values):
+            self.evaluator.fixed_context = _FIXED.get(kind(statement))
+            try:
+                getattr(self, f"_{kind(statement)}")(statement)
+            except ModelError as error:
+                raise error.at(self.source.span(statement)) from None
+        for name in self.overrides:
+            if name not in self.params:
+                known = f"Its params are: {mistakes.listing(self.params) or 'none'}."
+                fix = mistakes.suggest(str(name), self.params) or known
+                raise ModelError(f"{self.source.file} has no param {name}", fix=fix)
+        if not self.scope.graph.variables(played=True)[0]:
+            fix = "Declare one, as in var x[3]."
+            raise ModelError(f"{self.source.file} has no variables to play", fix=fix)
+        return self.description
+
+    def _set(self, statement: Node) -> None:
+        _, name, _, body = parts(statement)
+        self.scope.declare(str(name), self.evaluator.members(body), self.source.span(name))
+
+    def _param(self, statement: Node) -> None:
+        _, declared, *default = parts(statement)
+        name, sets = str(parts(declared)[0]), self._sets(declared)
+        if name in self.overrides:
+            value = data.from_python(name, self.overrides[name])
+        elif default:
+            value = self.evaluator.constant(default[1], "a param")
+            finite(value.expression)
+        else:
+            fix = f'Give it with = here, with --param {name}=..., or with params={{"{name}": ...}}.'
+            raise ModelError(f"the param {name} has no value", self.source.span(declared), fix)
+        value = data.fit(name, value, sets) if sets else value
+        self.scope.declare(name, value, self.source.span(declared))
+        self.params.append(name)
+
+    def _variables(self, statement: Node) -> None:
+        """A bound or attribute holds for all the names listed since the one before it."""
+        word, *rest = parts(statement)
+        played = kind(word) == "VAR"
+        group: dict[str, Array] = {}
+        previous = "declared"
+        for part in items(rest):
+            if kind(part) != "declared":
+                self._restrict(group, part)
+            else:
+                name, span = str(parts(part)[0]), self.source.span(part)
+                if previous != "declared" and name.lower() in mistakes.INTEGER_WORDS:
+                    raise ModelError(mistakes.INTEGERS, span, mistakes.RELAX)
+                group = group if previous == "declared" else {}
+                group[name] = self.scope.variable(name, self._sets(part), span, played)
+                if played:
+                    self.scope.note_var()
+            previous = kind(part)
+
+    def _restrict(self, group: Mapping[str, Array], part: Node) -> None:
+        for name, array in group.items():
+            origin = Origin(None, self.source.span(part), f"{name} {self.source.quote(part)}")
+            if kind(part) == "bound":
+                self._add(relations.links(self.evaluator, [array], parts(part)), origin)
+            else:
+                self._add([(relations.symmetry(array.expression), Relation.ZERO)], origin)
+
+    def _sets(self, declared: Node) -> list[Members]:
+        """The sets in a declaration's brackets. A number n stands for 1..n."""
+        _, *subscript = parts(declared)
+        if not subscript:
+            return []
+        position = kind(subscript[0]) == "POSITION"
+        sizes = subscript if position else items(parts(subscript[0])[1:-1])
+        limits.AXES.check(len(sizes))
+        return [self._size(size) for size in sizes]
+
+    def _size(self, node: Node) -> Members:
+        if kind(node) == "COLON":
+            raise ModelError("a size or a set is needed here", self.source.span(node))
+        value = Array.number(int(str(node)[1:-1])) if kind(node) == "POSITION" else None
+        given = value or self.evaluator.data(node)
+        if isinstance(given, Array):
+            size = integer(given.expression, "a size", least=1)
+            return Members.between(1, size)
+        if isinstance(given, str) or not given:
+            raise ModelError("a set with members is needed here", self.source.span(node))
+        return given
+
+    def _alias(self, statement: Node) -> None:
+        _, name, _, body = parts(statement)
+        value = self.evaluator.value(body)
+        if isinstance(value, Array) and signals.varies(self.scope.graph, value.expression):
+            self.scope.varying.add(str(name))
+        self.scope.declare(str(name), value, self.source.span(name))
+
+    def _constraint(self, statement: Node) -> None:
+        found = {kind(part): part for part in parts(statement)}
+        subjects, last = found["subjects"], parts(statement)[-1]
+        if "relation" not in found:
+            raise ModelError(
+                "this is not a constraint: nothing is compared",
+                fix="Add <=, >= or ==. To continue a line, break it after an operator.",
+            )
+        label = None
+        if "label" in found:
+            token = parts(found["label"])[0]
+            label = str(token)[1:-1] if kind(token) == "STRING" else str(token)
+        span, text = self.source.span(subjects, last), self.source.quote(subjects, last)
+        for members in self.evaluator.loops.passes(last) if "loops" in found else [()]:
+            indices = f"[{','.join(map(str, members))}]" if members else ""
+            arrays = [self.evaluator.array(subject) for subject in items(parts(subjects))]
+            links = relations.links(self.evaluator, arrays, parts(found["relation"]))
+            self._add(links, Origin((label or "") + indices or None, span, text))
+
+    def _add(self, links: Iterable[relations.Link], origin: Origin) -> None:
+        for expression, relation in links:
+            self.scope.store(expression)
+            if expression.size:
+                self.description.constraints.append(Constraint(expression, relation, origin))
+
+    def _objective(self, statement: Node) -> None:
+        word, *_, body = parts(statement)
+        if self.description.objective:
+            fix = "Keep one, or add the two into one expression."
+            raise ModelError("there is a minimize or maximize line already", fix=fix)
+        span, expression = self.source.span(body), finite(self.evaluator.array(body).expression)
+        if expression.size != 1:
+            cause = f"{word} needs a scalar, not {describe_shape(expression.shape)}"
+            raise ModelError(cause, span, "Add the entries up, as in c @ x or sum(c * x).")
+        maximize = str(word).lower().startswith("max")
+        self.description.objective = Objective(expression.reshape(()), maximize, span)
+
+    def _setting(self, statement: Node) -> None:
+        word, *_, body = parts(statement)
+        name, settings = str(word).lower(), self.description.settings
+        if getattr(settings, name) is not None:
+            raise ModelError(f"{name} is set twice", fix="Keep one of the two lines.")
+        if name != "method":
+            value = self.evaluator.constant(body, name).expression
+            setattr(settings, name, integer(value, name, least=1 if name == "rounds" else 0))
+        elif kind(body) in ("NAME", "STRING"):
+            settings.method = (str(body) if kind(body) == "NAME" else str(body)[1:-1]).lower()
+        else:
+            raise ModelError("method needs a learner's name", fix="Write method scribble.")
