@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from scribble_dsl.errors import ModelError, Span
+from scribble_dsl.expressions.dependencies import applications
 from scribble_dsl.expressions.expression import Expression, Shape, describe_shape
 from scribble_dsl.expressions.graph import Atom, Graph, Variable
 
@@ -46,16 +47,14 @@ class Call:
 
     def has_variables(self, *expressions: Expression) -> bool:
         """Whether any of them depends on a variable, directly or through atoms."""
-        waiting, seen = list(expressions), set()
-        while waiting:
-            for symbol in waiting.pop().symbols.tolist():
-                node = self.graph.node(symbol)
-                if isinstance(node, Variable):
-                    return True
-                if node.first not in seen:
-                    seen.add(node.first)
-                    waiting.extend(node.arguments)
-        return False
+        varying = [expression for expression in expressions if not expression.is_constant]
+        return self._names_variable(varying) or any(
+            self._names_variable(node.arguments) for node in applications(self.graph, varying)
+        )
+
+    def _names_variable(self, expressions: Sequence[Expression]) -> bool:
+        symbols = (symbol for expression in expressions for symbol in expression.symbols.tolist())
+        return any(isinstance(self.graph.node(symbol), Variable) for symbol in symbols)
 
     def require_data(self, what: str, *expressions: Expression) -> None:
         if self.has_variables(*expressions):

@@ -70,6 +70,11 @@ class Expression:
         return len(self.offset)
 
     @property
+    def bulk(self) -> int:
+        """Its entries or its terms, whichever are more: what the limits on size count."""
+        return max(len(self.offset), len(self.symbols))
+
+    @property
     def is_constant(self) -> bool:
         return not len(self.symbols)
 
@@ -210,7 +215,7 @@ def concatenate(parts: Sequence[Expression]) -> Expression:
     """The entries of all the parts, as one vector."""
     if not parts:
         return Expression.constant([])
-    check_size(sum(max(len(part.offset), len(part.symbols)) for part in parts))
+    check_size(sum(part.bulk for part in parts))
     counts = np.concatenate([part.starts[1:] for part in parts])
     counts -= np.concatenate([part.starts[:-1] for part in parts])
     return Expression(

@@ -62,11 +62,11 @@ def matmul(call: Call, left: Expression, right: Expression) -> Expression:
         return Expression.constant(left.value @ right.value)
     # Row by row, vec(A X) = (A kron I) vec(X) and vec(X B) = (I kron B') vec(X).
     if left.is_constant:
-        check_size(np.count_nonzero(left.offset) * columns)
+        check_size(int(np.count_nonzero(left.offset)) * columns)
         factor = sparse.coo_array(left.offset.reshape(rows, inner))
         return right.mapped(sparse.kron(factor, sparse.eye_array(columns), "csr"), shape)
     if right.is_constant:
-        check_size(np.count_nonzero(right.offset) * rows)
+        check_size(int(np.count_nonzero(right.offset)) * rows)
         factor = sparse.coo_array(right.offset.reshape(inner, columns).T)
         return left.mapped(sparse.kron(sparse.eye_array(rows), factor, "csr"), shape)
     products = multiply(call, left.reshape((rows, inner, 1)), right.reshape((1, inner, columns)))

@@ -1,4 +1,4 @@
-"""How large a model's text may be. Each limit is far above real use and is checked before the work."""
+"""How large a model's text may be. Each limit is far above real use."""
 
 from dataclasses import dataclass
 

@@ -56,9 +56,11 @@ def apply(
     given = _bind(name, function, arguments, keywords)
     arrays = [value for value in (*arguments, *keywords.values()) if isinstance(value, Array)]
     if function is operators.matmul:
-        return operate(call, "@", given["left"], given["right"])
+        return operate(call, "@", *given.values())
     if function is FUNCTIONS["transpose"]:
         return arrays[0].T
+    if function in (*DRAWS.values(), *_ENTRYWISE.values()):
+        return entrywise(call, function, *given.values())
     sets = [axis for array in arrays for axis in array.axes if axis is not None]
     result = function(
         call,

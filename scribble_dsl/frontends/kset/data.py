@@ -1,6 +1,7 @@
-"""The values of params: from the caller or a table, fitted to the sets that they are declared on."""
+"""The values of params, from the caller or a table, fitted to their declared sets."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,28 @@ import numpy as np
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.expression import Expression, describe_shape
 from scribble_dsl.frontends import limits
+from scribble_dsl.frontends.cells import read_cells
 from scribble_dsl.frontends.kset.mistakes import listing
-from scribble_dsl.frontends.kset.values import Array, Member, Members, matching, stack
+from scribble_dsl.frontends.kset.values import Array, Members, matching, stack
 from scribble_dsl.frontends.tables import read_table
 
 
 def csv(path: Path) -> Array:
+    """The table's numbers, labelled by its header and by its leading column of names."""
     table = read_table(path)
-    names = table.columns or []
-    header = Members(names) if names and len(set(names)) == len(names) else None
-    return Array(Expression.constant(table.values), (None, header))
+    height, width = table.values.shape
+    cells = read_cells(path).rows[-height:]
+    has_names = table.index is None and len(cells[0]) > width
+    rows = _labels([row[0] for row in cells]) if has_names else None
+    header = _labels(table.columns) if table.columns else None
+    # A symmetric table, such as a covariance, has its rows in the order of its columns.
+    if rows is None and height == width and np.allclose(table.values, table.values.T, atol=0):
+        rows = header
+    return Array(Expression.constant(table.values), (rows, header))
+
+
+def _labels(names: Sequence[str]) -> Members | None:
+    return Members(names) if len(set(names)) == len(names) else None
 
 
 def columns(path: Path) -> Members:
@@ -33,8 +46,11 @@ def from_python(name: str, given: Any, depth: int = 0) -> Array:
     """A number, nested lists, an array, a dict by member, or a pandas Series or DataFrame."""
     limits.AXES.check(depth)
     if isinstance(given, Mapping):
-        rows = [from_python(name, row, depth + 1) for row in given.values()]
-        return stack(rows, Members(map(_member, given)))
+        keys = sorted(given) if all(isinstance(key, Integral) for key in given) else list(given)
+        rows = [from_python(name, given[key], depth + 1) for key in keys]
+        return stack(
+            rows, Members(int(key) if isinstance(key, Integral) else str(key) for key in keys)
+        )
     try:
         numbers = np.asarray(given)
         if numbers.dtype.kind not in "biufO":
@@ -52,18 +68,12 @@ def from_python(name: str, given: Any, depth: int = 0) -> Array:
     return Array.plain(Expression.constant(numbers))
 
 
-def _member(key: Any) -> Member:
-    return int(key) if isinstance(key, int | np.integer) else str(key)
-
-
 def _pandas_axis(index: Any) -> Members | None:
-    """Only names label an axis: row numbers and dates leave it to be counted from 1."""
+    """Dates and pandas' own numbering 0, 1, ... leave an axis to be counted from 1."""
     labels = index.tolist()
-    if index.is_unique and all(isinstance(label, str) for label in labels):
-        return Members(labels)
-    if index.is_unique and index.dtype.kind in "iu" and type(index).__name__ != "RangeIndex":
-        return Members(map(str, labels))
-    return None
+    if labels == list(range(len(labels))) or not all(isinstance(x, str | int) for x in labels):
+        return None
+    return _labels(list(map(str, labels)))
 
 
 def fit(name: str, array: Array, sets: Sequence[Members]) -> Array:
@@ -71,12 +81,14 @@ def fit(name: str, array: Array, sets: Sequence[Members]) -> Array:
     shape = tuple(map(len, sets))
     if len(sets) == 1:
         array = array.as_vector()
+    square = len(sets) == 2 and sets[0] is sets[1] and array.expression.shape == shape
+    if square and array.axes[0] is None:
+        array = Array(array.expression, (array.axes[1], array.axes[1]))
     for dimension, (own, wanted) in enumerate(zip(array.axes, sets, strict=False)):
-        if own is None or (own.named and wanted.as_axis() is None and not matching(own, wanted)):
-            continue
-        if matching(own, wanted) is None:
+        if own is not None and matching(own, wanted) is not None:
+            array = array.ordered(dimension, wanted)
+        elif own is not None and (wanted.named or not own.named):
             raise _mismatch(name, own, wanted)
-        array = array.ordered(dimension, wanted)
     if array.axes and array.expression.shape != shape:
         raise ModelError(
             f"{name} is declared as {describe_shape(shape)}, "

@@ -1,13 +1,14 @@
 """The value of an expression's syntax tree. Each rule of the grammar has a method of its name."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import signals
 from scribble_dsl.expressions.calls import Call, integer
-from scribble_dsl.expressions.expression import Expression, check_size
+from scribble_dsl.expressions.expression import Expression
+from scribble_dsl.expressions.functions import FUNCTIONS
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset import arithmetic, conditions, data, indexing, tokens
 from scribble_dsl.frontends.kset.loops import Loops
@@ -22,6 +23,7 @@ class Evaluator:
         self.loops = Loops(self.scope, source, self.members, self.holds)
         self.fixed_context: str | None = None  # such as "a constraint", where `round` is refused
         self.data_only = False  # where an unknown name cannot be a variable
+        self.has_varied = False  # whether the statement so far has used the round or a draw
         self._depth = 0
         self._files: dict[str, Callable[[str], Value]] = {
             "csv": functools.cache(lambda name: data.csv(folder / name)),
@@ -92,6 +94,7 @@ class Evaluator:
         raise ModelError("a set is needed here", self.source.span(node), fix)
 
     def _require_environment(self, what: str) -> None:
+        self.has_varied = True
         if self.fixed_context:
             raise ModelError(
                 f"{what} changes each round, so it cannot be used in {self.fixed_context}",
@@ -106,8 +109,7 @@ class Evaluator:
     def _string(self, node: Node) -> Value:
         return str(node)[1:-1]
 
-    def _superscript(self, node: Node) -> Value:
-        return self._number(node)
+    _superscript = _number
 
     def _round(self, node: Node) -> Value:
         self._require_environment("round")
@@ -132,7 +134,7 @@ class Evaluator:
     def _sum(self, node: Node) -> Value:
         first, *rest = parts(node)
         terms = map(self._with_sign, rest[::2], rest[1::2])
-        return arithmetic.total([self.array(first), *terms])
+        return arithmetic.total([self.array(first), *self.scope.gather(terms)])
 
     def _signed(self, node: Node) -> Value:
         return self._with_sign(*parts(node))
@@ -211,7 +213,7 @@ class Evaluator:
     def _check_function(self, name: str) -> None:
         if name.lower() in arithmetic.DRAWS:
             self._require_environment(f"{name}(...)")
-        elif name in self.scope.values and name.lower() not in arithmetic.FUNCTIONS:
+        elif name in self.scope.values and name.lower() not in FUNCTIONS:
             fix = f"Write {name}[...] for an entry, or {name} * (...) for a product."
             raise ModelError(f"{name} is not a function", fix=fix)
         arithmetic.find_function(name)
@@ -219,27 +221,22 @@ class Evaluator:
     def _aggregate(self, node: Node) -> Value:
         name, _, body, loops, _ = parts(node)
         self._check_function(str(name))
-        rows = list(self._generate(body, loops))
+        rows = self._generate(body, loops)
         if str(name).lower() == "sum":
             return arithmetic.total(rows)
         return arithmetic.apply(self.call(node), str(name), [stack(rows)], {})
 
-    def _generate(self, body: Node, loops: Node) -> Iterator[Array]:
-        size = 0
-        for _ in self.loops.passes(loops):
-            row = self.array(body)
-            size += max(row.expression.size, len(row.expression.symbols))
-            check_size(size)
-            yield row
+    def _generate(self, body: Node, loops: Node) -> list[Array]:
+        return self.scope.gather(self.array(body) for _ in self.loops.passes(loops))
 
     # Lists, sets and indices
 
     def _list(self, node: Node) -> Value:
-        return stack([self.array(item) for item in items(parts(node)[1:-1])])
+        return stack(self.scope.gather(map(self.array, items(parts(node)[1:-1]))))
 
     def _comprehension(self, node: Node) -> Value:
         _, body, loops, _ = parts(node)
-        return stack(list(self._generate(body, loops)), self.loops.axis(loops))
+        return stack(self._generate(body, loops), self.loops.axis(loops))
 
     def _range(self, node: Node) -> Value:
         first, _, last = parts(node)

@@ -8,7 +8,7 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import signals
 from scribble_dsl.expressions.calls import Call
 from scribble_dsl.expressions.expression import Expression, check_size, describe_shape
-from scribble_dsl.frontends.kset.mistakes import listing, suggest
+from scribble_dsl.frontends.kset.mistakes import suggest
 from scribble_dsl.frontends.kset.values import Array, Axis, Member, Members
 
 # One member, several, a value that changes with the round, or None for the whole axis.
@@ -51,10 +51,10 @@ def select(call: Call, array: Array, indices: Sequence[Index]) -> Array:
 def _look_up(call: Call, array: Array, dimension: int, index: Expression) -> Array:
     axis = array.axes[dimension]
     if axis is not None and not axis.named:
-        first = axis.order[0]
-        if axis.order != [first + step for step in range(len(axis))]:  # type: ignore[operator]
+        first = float(axis.order[0])
+        if axis.order != [first + step for step in range(len(axis))]:
             raise ModelError("an index that changes with the round needs a range without gaps")
-        index = index + (1 - float(first))
+        index = index + (1 - first)
     table = array.expression.take(np.moveaxis(array.expression.positions(), dimension, 0))
     axes = array.axes[:dimension] + array.axes[dimension + 1 :]
     return Array(signals.lookup(call, table, index), axes)
@@ -76,7 +76,7 @@ def place_of(member: Member, axis: Axis, size: int) -> int:
         raise ModelError(cause, fix=f'Write "{member}" for the member.')
     if axis is not None and (isinstance(member, str) or not by_position):
         nearest = suggest(member, map(str, axis.order)) if isinstance(member, str) else None
-        cause = f"{member} is not a member of {{{listing(axis.order)}}}"
+        cause = f"{member} is not a member of {axis}"
         raise ModelError(cause, fix=nearest or "Use one of those members.")
     raise ModelError(
         f"the index {member} is not in 1..{size}",

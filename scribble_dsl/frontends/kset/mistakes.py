@@ -1,6 +1,7 @@
 """Naming a mistake in the text, and what to write instead."""
 
 import difflib
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -15,7 +16,18 @@ INTEGER_WORDS = ("int", "integer", "bin", "binary", "bool", "boolean")
 INTEGERS = "integer variables are not supported: the set must be convex"
 RELAX = "Let the variable take every value in a range, as in x in [0, 1]."
 
-_STATEMENT_WORDS = "set param var aux let minimize maximize rounds method seed".split()
+_STATEMENT_WORDS = (
+    "set",
+    "param",
+    "var",
+    "aux",
+    "let",
+    "minimize",
+    "maximize",
+    "rounds",
+    "method",
+    "seed",
+)
 _INTEGER = rf"({'|'.join(INTEGER_WORDS)})\b"
 
 # Patterns for the line before the offending token and from it on; then the cause and the fix.
@@ -52,11 +64,13 @@ _KNOWN = [
     ),
     (r"\[[^\]]*:\s*$", r"", "a colon stands alone, for all indices", "Write a range: x[1..5]."),
     (r"\b(in|=)[^:]*$|=\s*\w+\s*$", r":(?!=)", "a colon does not make a range", "Write 1..n."),
+    (r"[<>=≤≥]", r"and\b", "and does not join constraints", "Separate them with ;."),
+    (r"[<>=≤≥]", r"or\b", "a union of sets need not be convex", "Keep one of the alternatives."),
     (r"", r":=", ":= is not an operator", "Write =."),
     (r"^\s*(var|aux)\b", _INTEGER, INTEGERS, RELAX),
     (rf"^\s*{_INTEGER}\s*$", r"", INTEGERS, RELAX),
     (
-        r"^\s*(var|aux)\b[^<>=]*$",
+        r"^\s*(var|aux)\b[^<>=]*[\w\]]\s*$",
         r"\w",
         "this cannot follow a variable's name",
         "Separate names with commas. After them may come symmetric, or bounds such as >= 0.",
@@ -87,7 +101,7 @@ def suggest(word: str, known: Iterable[str]) -> str | None:
 
 
 def listing(words: Iterable[object]) -> str:
-    shown = [str(word) for word in words]
+    shown = [str(word) for word in itertools.islice(words, 9)]
     return ", ".join(shown[:8]) + (", ..." if len(shown) > 8 else "")
 
 
@@ -113,15 +127,9 @@ def explain(source: Source, token: Token, statement: Sequence[Token] = ()) -> Mo
                 span,
                 f'If {word} is meant as a name, choose another. As a member, write "{word}".',
             )
+    if place == 1 and token.type in _OPERANDS and (error := _misspelt_start(source, statement[0])):
+        return error
     if previous and previous.type in _OPERAND_ENDS and token.type in _OPERANDS:
-        if place == 1 and previous.type == "NAME" and len(previous) > 2:
-            if nearest := suggest(previous, _STATEMENT_WORDS):
-                cause = f"{previous} does not start a statement here"
-                if previous.lower() in _STATEMENT_WORDS:
-                    nearest = (
-                        f"The file has made {previous} a name: rename that to use the keyword."
-                    )
-                return ModelError(cause, source.span(previous), nearest)
         return ModelError(
             f"an operator is missing between {previous} and {token}",
             span,
@@ -129,6 +137,19 @@ def explain(source: Source, token: Token, statement: Sequence[Token] = ()) -> Mo
         )
     after = f"after {previous}" if previous else "at the start of a statement"
     return ModelError(f"unexpected {token} {after}", span, "Remove it, or add what is missing.")
+
+
+def _misspelt_start(source: Source, first: Token) -> ModelError | None:
+    """The error for a first word that resembles a statement's, such as `max` or `parma`."""
+    word = first.lower()
+    near = [known for known in _STATEMENT_WORDS if known.startswith(word) or word.startswith(known)]
+    near += difflib.get_close_matches(word, _STATEMENT_WORDS, n=1, cutoff=0.7)
+    if len(word) < 3 or not near:
+        return None
+    fix = f"Did you mean {near[0]}?"
+    if word in _STATEMENT_WORDS:
+        fix = f"The file has made {first} a name: rename that to use the keyword."
+    return ModelError(f"{first} does not start a statement here", source.span(first), fix)
 
 
 def unfinished(source: Source, statement: Sequence[Token]) -> ModelError:

@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from scribble_dsl.errors import ModelError, Span
-from scribble_dsl.expressions.expression import Expression
+from scribble_dsl.expressions.expression import Expression, check_size
 from scribble_dsl.expressions.functions import FUNCTIONS
-from scribble_dsl.expressions.graph import Graph
+from scribble_dsl.expressions.graph import Application, Graph
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.kset.mistakes import listing, suggest
+from scribble_dsl.frontends.kset.mistakes import INTEGER_WORDS, INTEGERS, RELAX, listing, suggest
 from scribble_dsl.frontends.kset.values import Array, Member, Members, Value
 
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "inf": math.inf, "infinity": math.inf, "∞": math.inf}
@@ -27,6 +27,7 @@ class Scope:
         self._undeclared: dict[str, Span] = {}
         self._variable_count = 0
         self._term_count = 0
+        self._counted_nodes = 0
 
     def declare(self, name: str, value: Value, span: Span) -> None:
         if name in self._undeclared:
@@ -36,7 +37,7 @@ class Scope:
             cause = f"{name} is already declared, on line {self._places[name].line}"
             raise ModelError(cause, span, "Choose another name.")
         if isinstance(value, Members):
-            self.count_terms(len(value))
+            self._count_terms(len(value))
             self.members.update(value.order)
         elif isinstance(value, Array):
             self.store(value.expression)
@@ -81,12 +82,14 @@ class Scope:
             raise self.unknown(name, span)
 
     def unknown(self, name: str, span: Span) -> ModelError:
+        if name.lower() in INTEGER_WORDS:
+            return ModelError(INTEGERS, span, RELAX)
         known = [*self.indices, *self.values]
+        stem = name.rstrip("0123456789_")
         fix = f"Declare it above its first use, as in var {name} or param {name} = 1."
         if name.lower() in FUNCTIONS:
             fix = f"To call the function, write {name}(...)."
-        elif name.rstrip("0123456789_") in self.values and name[-1].isdigit():
-            stem = name.rstrip("0123456789_")
+        elif stem in self.values and name[-1].isdigit():
             fix = f"Did you mean {stem}[{name[len(stem) :].strip('_')}]?"
         elif nearest := suggest(name, known):
             fix = nearest
@@ -96,8 +99,26 @@ class Scope:
 
     def store(self, expression: Expression) -> None:
         """Count an expression that is kept until the end against the model's size."""
-        self.count_terms(max(expression.size, len(expression.symbols)))
+        self._count_terms(expression.bulk)
+        self._count_atoms()
 
-    def count_terms(self, count: int) -> None:
+    def gather(self, arrays: Iterable[Array]) -> list[Array]:
+        """The arrays as a list, refused as soon as they are too large to be joined or added."""
+        gathered, bulk = [], 0
+        for array in arrays:
+            gathered.append(array)
+            bulk += array.expression.bulk
+            check_size(bulk)
+            self._count_atoms()
+        return gathered
+
+    def _count_atoms(self) -> None:
+        while self._counted_nodes < len(self.graph.nodes):
+            node = self.graph.nodes[self._counted_nodes]
+            self._counted_nodes += 1
+            if isinstance(node, Application):
+                self._count_terms(sum(argument.bulk for argument in node.arguments))
+
+    def _count_terms(self, count: int) -> None:
         self._term_count += count
         limits.STORED_TERMS.check(self._term_count)

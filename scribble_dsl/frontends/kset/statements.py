@@ -1,11 +1,11 @@
 """Carrying out a file's statements. Each statement of the grammar has a method of its name."""
 
+import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from scribble_dsl.errors import ModelError
-from scribble_dsl.expressions import signals
 from scribble_dsl.expressions.calls import integer
 from scribble_dsl.expressions.description import (
     Constraint,
@@ -14,7 +14,7 @@ from scribble_dsl.expressions.description import (
     Origin,
     Relation,
 )
-from scribble_dsl.expressions.expression import describe_shape
+from scribble_dsl.expressions.expression import check_size, describe_shape
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset import data, mistakes, relations, syntax
 from scribble_dsl.frontends.kset.evaluator import Evaluator
@@ -110,7 +110,11 @@ class Reader:
         position = kind(subscript[0]) == "POSITION"
         sizes = subscript if position else items(parts(subscript[0])[1:-1])
         limits.AXES.check(len(sizes))
-        return [self._size(size) for size in sizes]
+        sets: list[Members] = []
+        for size in sizes:
+            sets.append(self._size(size))
+            check_size(math.prod(map(len, sets)))
+        return sets
 
     def _size(self, node: Node) -> Members:
         if kind(node) == "COLON":
@@ -126,8 +130,9 @@ class Reader:
 
     def _alias(self, statement: Node) -> None:
         _, name, _, body = parts(statement)
+        self.evaluator.has_varied = False
         value = self.evaluator.value(body)
-        if isinstance(value, Array) and signals.varies(self.scope.graph, value.expression):
+        if self.evaluator.has_varied:
             self.scope.varying.add(str(name))
         self.scope.declare(str(name), value, self.source.span(name))
 

@@ -3,6 +3,7 @@
 Arrays over the same members are matched by member, whatever the order of each.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -20,14 +21,13 @@ class Members:
     """An ordered set."""
 
     def __init__(self, members: Iterable[Member]) -> None:
-        self.places: dict[Member, int] = {}
-        for member in members:
-            if member in self.places:
-                raise ModelError(f"{member} is in the set twice", fix="List each member once.")
-            self.places[member] = len(self.places)
-        self.order = list(self.places)
-        self.named = any(isinstance(member, str) for member in self.order)
-        self.only_names = all(isinstance(member, str) for member in self.order)
+        self.order = list(members)
+        self.places = {member: place for place, member in enumerate(self.order)}
+        if len(self.places) < len(self.order):
+            twice = Counter(self.order).most_common(1)[0][0]
+            raise ModelError(f"{twice} is in the set twice", fix="List each member once.")
+        types = set(map(type, self.order))
+        self.named, self.only_names = str in types, types == {str}
 
     @classmethod
     def between(cls, first: int, last: int) -> "Members":
@@ -36,6 +36,9 @@ class Members:
 
     def __len__(self) -> int:
         return len(self.order)
+
+    def __str__(self) -> str:
+        return f"{{{listing(self.order)}}}"
 
     def as_axis(self) -> "Axis":
         """1..n labels nothing: those are the positions anyway."""
@@ -76,7 +79,7 @@ class Array:
         order = matching(own, wanted)
         if order is None and own.named and wanted.named:
             raise ModelError(
-                f"the members do not match: {{{listing(wanted.order)}}} and {{{listing(own.order)}}}",
+                f"the members do not match: {wanted} and {own}",
                 fix=f"Use one set for both, or pair them by position with [1..{len(own)}] on one.",
             )
         if order is None:
@@ -105,7 +108,7 @@ def matching(own: Members, wanted: Members) -> list[int] | None:
 
 
 def align(arrays: Sequence[Array]) -> tuple[list[Expression], tuple[Axis, ...]]:
-    """The operands of an entrywise operation, each a scalar or of one shape, and the result's axes."""
+    """An entrywise operation's operands, each a scalar or of one shape, and the result's axes."""
     if len({array.expression.shape for array in arrays if array.axes}) > 1:
         arrays = _as_vectors(arrays)
     axes: tuple[Axis, ...] = ()
