@@ -16,7 +16,8 @@ class Limit:
 
 
 FILE_SIZE = Limit(20_000_000, "bytes in the file")
-NESTING = Limit(100, "levels of nesting")
+# A level takes up to 12 of Python's 1,000 stack frames.
+NESTING = Limit(64, "levels of nesting")
 AXES = Limit(8, "indices on one array")
 MEMBERS = Limit(1_000_000, "members in one set or along one index")
 VARIABLES = Limit(1_000_000, "variables")

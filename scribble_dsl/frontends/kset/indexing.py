@@ -52,7 +52,7 @@ def _look_up(call: Call, array: Array, dimension: int, index: Expression) -> Arr
     axis = array.axes[dimension]
     if axis is not None and not axis.named:
         first = float(axis.order[0])
-        if axis.order != [first + step for step in range(len(axis))]:
+        if not axis.counts_from(first):
             raise ModelError("an index that changes with the round needs a range without gaps")
         index = index + (1 - first)
     table = array.expression.take(np.moveaxis(array.expression.positions(), dimension, 0))

@@ -20,7 +20,7 @@ class Scope:
         self.graph = Graph()
         self.values: dict[str, Value] = {}
         self.indices: dict[str, Member] = {}  # of the loops that are running
-        self.members: set[Member] = set()  # of all the declared sets
+        self.members: set[Member] = set()  # of the declared sets of names
         self.varying: set[str] = set()  # aliases that change with the round
         self.has_var = False
         self._places: dict[str, Span] = {}
@@ -36,7 +36,7 @@ class Scope:
         if name in self.values:
             cause = f"{name} is already declared, on line {self._places[name].line}"
             raise ModelError(cause, span, "Choose another name.")
-        if isinstance(value, Members):
+        if isinstance(value, Members) and value.named:
             self._count_terms(len(value))
             self.members.update(value.order)
         elif isinstance(value, Array):

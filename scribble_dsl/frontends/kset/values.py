@@ -3,6 +3,7 @@
 Arrays over the same members are matched by member, whatever the order of each.
 """
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -18,16 +19,22 @@ Member = str | int | float
 
 
 class Members:
-    """An ordered set."""
+    """An ordered set. A range takes no memory until a member's place in it is asked for."""
 
     def __init__(self, members: Iterable[Member]) -> None:
-        self.order = list(members)
-        self.places = {member: place for place, member in enumerate(self.order)}
+        self.order: Sequence[Member] = members if isinstance(members, range) else list(members)
+        self.named = self.only_names = False
+        if isinstance(self.order, range):
+            return
         if len(self.places) < len(self.order):
             twice = Counter(self.order).most_common(1)[0][0]
             raise ModelError(f"{twice} is in the set twice", fix="List each member once.")
         types = set(map(type, self.order))
         self.named, self.only_names = str in types, types == {str}
+
+    @functools.cached_property
+    def places(self) -> dict[Member, int]:
+        return {member: place for place, member in enumerate(self.order)}
 
     @classmethod
     def between(cls, first: int, last: int) -> "Members":
@@ -40,9 +47,12 @@ class Members:
     def __str__(self) -> str:
         return f"{{{listing(self.order)}}}"
 
+    def counts_from(self, first: float) -> bool:
+        return all(member == first + step for step, member in enumerate(self.order))
+
     def as_axis(self) -> "Axis":
         """1..n labels nothing: those are the positions anyway."""
-        return None if self.order == list(range(1, len(self) + 1)) else self
+        return None if self.counts_from(1) else self
 
 
 Axis = Members | None
