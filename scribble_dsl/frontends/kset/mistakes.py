@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from lark import Token
 
 from scribble_dsl.errors import ModelError
+from scribble_dsl.expressions.functions import FUNCTIONS
 from scribble_dsl.frontends.kset import tokens
 from scribble_dsl.frontends.kset.source import Source
 
@@ -66,6 +67,20 @@ _KNOWN = [
     (r"\b(in|=)[^:]*$|=\s*\w+\s*$", r":(?!=)", "a colon does not make a range", "Write 1..n."),
     (r"[<>=≤≥]", r"and\b", "and does not join constraints", "Separate them with ;."),
     (r"[<>=≤≥]", r"or\b", "a union of sets need not be convex", "Keep one of the alternatives."),
+    (r"", r"\\\s*$", "a backslash does not continue a line", "Break the line after an operator."),
+    (r"^\s*$", r"for\b", "a loop comes after its constraint", "Write x[i] <= 1 for i in I."),
+    (
+        r"^\s*(set|param|var|aux|let)\s+$",
+        r"[-−0-9]",
+        "a declaration starts with a name",
+        "Put the name first, as in var x in [0, 1].",
+    ),
+    (
+        r"\{[^}]*\w\s+$",
+        r"[^\W0-9]",
+        "two words stand side by side in a set",
+        'Separate members with commas, and quote a member of several words: "paid mail".',
+    ),
     (r"", r":=", ":= is not an operator", "Write =."),
     (r"^\s*(var|aux)\b", _INTEGER, INTEGERS, RELAX),
     (rf"^\s*{_INTEGER}\s*$", r"", INTEGERS, RELAX),
@@ -133,7 +148,9 @@ def explain(source: Source, token: Token, statement: Sequence[Token] = ()) -> Mo
         return ModelError(
             f"an operator is missing between {previous} and {token}",
             span,
-            f"Write {previous} * {token} for a product, or @ for a matrix product.",
+            f"Write {previous}(...) to call the function."
+            if previous.lower() in FUNCTIONS
+            else f"Write {previous} * {token} for a product, or @ for a matrix product.",
         )
     after = f"after {previous}" if previous else "at the start of a statement"
     return ModelError(f"unexpected {token} {after}", span, "Remove it, or add what is missing.")
@@ -144,7 +161,7 @@ def _misspelt_start(source: Source, first: Token) -> ModelError | None:
     word = first.lower()
     near = [known for known in _STATEMENT_WORDS if known.startswith(word) or word.startswith(known)]
     near += difflib.get_close_matches(word, _STATEMENT_WORDS, n=1, cutoff=0.7)
-    if len(word) < 3 or not near:
+    if first.type != "NAME" or len(word) < 3 or not near:
         return None
     fix = f"Did you mean {near[0]}?"
     if word in _STATEMENT_WORDS:
