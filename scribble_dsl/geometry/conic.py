@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.cones.families import Family
 from scribble_dsl.expressions.description import Origin
-from scribble_dsl.expressions.expression import Expression
+from scribble_dsl.expressions.expression import Expression, concatenate
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class Rows:
     def take(self, positions: Integers) -> "Rows":
         return Rows(self.expression.take(positions), self.origins[positions])
 
+    def extended(self, expression: Expression, origins: Integers | int) -> "Rows":
+        added = np.broadcast_to(origins, expression.size)
+        return Rows(concatenate([self.expression, expression]), np.append(self.origins, added))
+
 
 @dataclass(frozen=True)
 class Block:
@@ -30,6 +36,23 @@ class Block:
     entries: Expression  # a vector
     weights: Floats
     origin: int
+
+    @property
+    def top(self) -> Expression:
+        return self.entries[:1]
+
+    @property
+    def heads(self) -> Expression:
+        return self.entries[1 : 1 + len(self.weights)]
+
+    @property
+    def tail(self) -> Expression:
+        return self.entries[1 + len(self.weights) :]
+
+    @property
+    def domain(self) -> Expression:
+        """The entries that have to be positive."""
+        return self.entries[1:] if self.family.positive_tail else self.heads
 
 
 @dataclass(frozen=True)
@@ -42,3 +65,8 @@ class ConicSet:
     rows: Rows  # each is at least zero
     blocks: list[Block]
     origins: list[Origin]
+
+    @property
+    def slacks(self) -> Expression:
+        """The rows, then each block's entries."""
+        return concatenate([self.rows.expression, *(block.entries for block in self.blocks)])

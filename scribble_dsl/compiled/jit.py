@@ -1,0 +1,87 @@
+"""The three ways in which a function becomes machine code: `kernel`, `generic` and `entry`."""
+
+import functools
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from numba.extending import overload
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they go without reference counts, which would cost more than a
+# round does. Sums may be reordered, but NaN and infinity keep their meaning.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_PACKAGES_WITH_KERNELS = ("compiled", "cones", "geometry", "learners")
+
+
+def kernel(function: Function) -> Function:
+    """A function that other compiled code calls."""
+    return numba.njit(**_INNER)(function)
+
+
+def inline(function: Function) -> Function:
+    """A kernel on the path of every round, where passing a state to it would cost too much."""
+    return numba.njit(**_INNER, forceinline=True)(function)
+
+
+def finite(function: Function) -> Function:
+    """A kernel that sees finite numbers only, so that even its comparisons can be vectorised."""
+    return numba.njit(**{**_INNER, "fastmath": True})(function)
+
+
+def generic(signature: Callable[..., Any]) -> Any:
+    """A kernel with one version for each NamedTuple class of its first argument.
+
+    Add a version with `@name.register(Class)`. The choice is made when compiling; unlike a
+    function passed as an argument, it can be cached.
+    """
+    versions = functools.singledispatch(signature)
+
+    @overload(versions, strict=False, jit_options={**_INNER, "forceinline": True})
+    def choose(*arguments: Any) -> Any:
+        return versions.dispatch(arguments[0].instance_class)
+
+    return versions
+
+
+def entry(function: Function) -> Function:
+    """A function that Python calls. Its machine code is kept on disk."""
+    # numba checks only the entry's own file for changes, and names its cache after the function.
+    function.__qualname__ += "_" + _source_digest()
+    options = {**_OPTIONS, "no_cfunc_wrapper": True, "nogil": True}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # no folder can be written to
+        return numba.njit(**options)(function)
+
+
+@functools.cache
+def _source_digest() -> str:
+    digest = hashlib.sha256()
+    for package in _PACKAGES_WITH_KERNELS:
+        for path in sorted((Path(__file__).parents[1] / package).glob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once, when one of our kernels is not in the cache."""
+
+    said = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.said and compilation.data["dispatcher"].__module__.startswith("scribble_dsl."):
+            self.said = True
+            print("Compiling kernels; later runs will reuse them.", file=sys.stderr, flush=True)
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,57 @@
+"""The compiled barrier of a product of cones, as Python sees it."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.compiled.jit import entry
+from scribble_dsl.cones import gaps, product
+from scribble_dsl.cones.layout import Cones
+
+
+def value(cones: Cones, slack: Floats) -> float:
+    """Infinite outside the cones' interior."""
+    return _evaluate(cones, np.ascontiguousarray(slack), np.zeros(0), np.zeros(0))
+
+
+def derivatives(cones: Cones, slack: Floats) -> tuple[Floats, sparse.csr_array]:
+    """The gradient, and R such that R'R is the Hessian, at a point inside."""
+    gradient, root = np.zeros(len(slack)), np.zeros(len(cones.root_columns))
+    _evaluate(cones, np.ascontiguousarray(slack), gradient, root)
+    shape = len(cones.root_starts) - 1, len(slack)
+    return gradient, sparse.csr_array((root, cones.root_columns, cones.root_starts), shape=shape)
+
+
+def depths(cones: Cones, slack: Floats) -> Floats:
+    """Each block's gap, which is negative outside. The rows have to hold."""
+    out = np.zeros(len(cones.blocks))
+    _depths(cones, np.ascontiguousarray(slack), out)
+    return out
+
+
+def lift(cones: Cones, slack: Floats) -> Floats:
+    """A change of the slacks that puts every block well inside, and leaves the rows alone."""
+    shift = np.zeros(len(slack))
+    for block, depth in zip(cones.blocks, depths(cones, slack), strict=True):
+        size = np.abs(slack[block["start"] : block["stop"]]).max()
+        shift[block["start"]] = 2 * max(-depth, 0.0) + (1e-3 * size or 1.0)
+    return shift
+
+
+@entry
+def _depths(cones: Cones, slack: Floats, out: Floats) -> None:
+    for i, block in enumerate(cones.blocks):
+        own = slice(block.start, block.stop)
+        out[i] = gaps.gap_derivatives(block, cones.weights[own], slack[own])[0]
+
+
+@entry
+def _evaluate(cones: Cones, slack: Floats, gradient: Floats, root: Floats) -> float:
+    if not product.inside(cones, cones.blocks, slack):
+        return math.inf
+    if len(gradient):
+        product.gradient(cones, cones.blocks, slack, gradient)
+        product.root(cones, cones.blocks, slack, root)
+    return product.value(cones, cones.blocks, slack)

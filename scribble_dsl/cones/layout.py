@@ -1,0 +1,63 @@
+"""Where each cone's entries lie in the slack vector, and its Hessian's root in a sparse matrix.
+
+The barrier's Hessian in the slacks is held as R with R'R = Hessian. R has one entry for each
+linear row. A block has a row for its gap's gradient, a row for each tail term (that term's
+entries, then the heads), and a triangle over the heads.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.cones.families import Family
+
+BLOCK = np.dtype(
+    [
+        ("family", np.int64),
+        ("start", np.int64),  # in the slack vector
+        ("stop", np.int64),
+        ("heads", np.int64),
+        ("width", np.int64),  # of a tail term
+        ("root_start", np.int64),  # among the rows of R
+        ("root_stop", np.int64),
+    ]
+)
+
+
+class Cones(NamedTuple):
+    """The slack vector holds the linear rows, then each block's entries."""
+
+    rows: int
+    blocks: np.ndarray | None  # of BLOCK; None keeps the code for blocks out of a polytope's kernels
+    weights: Floats  # for each slack; read at the heads
+    root_starts: Integers  # R's pattern, in CSR form
+    root_columns: Integers
+
+
+def lay_out(rows: int, blocks: Sequence[tuple[Family, int, Floats]]) -> Cones:
+    """Each block is given by its family, its number of entries and its heads' weights."""
+    table = np.zeros(len(blocks), dtype=BLOCK)
+    counts, columns = [np.ones(rows, dtype=np.int64)], [np.arange(rows)]
+    weights = np.zeros(rows + sum(size for _, size, _ in blocks))
+    start = root_start = rows
+    for index, (family, size, shares) in enumerate(blocks):
+        count, column = _root_pattern(family, size, len(shares))
+        counts.append(count)
+        columns.append(start + column)
+        weights[start + 1 : start + 1 + len(shares)] = shares
+        stop, root_stop = start + size, root_start + len(count)
+        table[index] = family.code, start, stop, len(shares), family.term_width, root_start, root_stop
+        start, root_start = stop, root_stop
+    starts = np.concatenate([[0], *counts]).cumsum()
+    return Cones(rows, table if blocks else None, weights, starts, np.concatenate(columns))
+
+
+def _root_pattern(family: Family, size: int, heads: int) -> tuple[Integers, Integers]:
+    """How many entries each of a block's rows of R has, and their columns within the block."""
+    terms = np.arange(1 + heads, size).reshape(-1, family.term_width)
+    term_rows = np.hstack([terms, np.broadcast_to(1 + np.arange(heads), (len(terms), heads))])
+    counts = [[size], np.full(len(terms), term_rows.shape[1]), np.arange(heads, 0, -1)]
+    columns = [np.arange(size), term_rows.ravel(), 1 + np.triu_indices(heads)[1]]
+    return np.concatenate(counts), np.concatenate(columns)

@@ -1,0 +1,96 @@
+"""Coordinates on a set's affine hull, with the equalities eliminated."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.linalg
+
+from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.cones import barrier
+from scribble_dsl.geometry import rank
+from scribble_dsl.geometry.dense import DenseFrame
+from scribble_dsl.geometry.program import Program
+
+
+@dataclass(frozen=True)
+class DenseChart:
+    """The point with coordinates z is `origin + basis @ z`."""
+
+    program: Program
+    origin: Floats
+    basis: Floats
+    hidden: int  # so many leading coordinates move auxiliary variables only
+    free: Integers  # the columns that fix all the others
+    follow: Floats  # how all the columns follow those
+
+    @classmethod
+    def near(cls, program: Program, guess: Floats, widths: Floats) -> "DenseChart":
+        """A chart whose origin is the point of the hull nearest to `guess`, in units of `widths`."""
+        equalities = program.equalities.toarray() * widths
+        lengths = np.linalg.norm(equalities, axis=1)
+        equalities /= lengths[:, None]
+        bound = _bound_columns(program, equalities)
+        order = np.roll(np.arange(program.columns), -program.played)  # auxiliary first
+        free = order[np.isin(order, bound, invert=True)]
+        follow = np.eye(program.columns)[:, free]
+        origin = guess
+        if len(bound):
+            follow[bound] = -np.linalg.solve(equalities[:, bound], equalities[:, free])
+            follow *= widths[:, None] / widths[free]
+            orthogonal, triangle = np.linalg.qr(equalities.T)
+            for _ in range(2):
+                excess = (program.equalities @ origin + program.equality_offset) / lengths
+                origin = origin - widths * (orthogonal @ np.linalg.solve(triangle.T, excess))
+        hidden = int(np.count_nonzero(free >= program.played))
+        return cls(program, origin, follow * widths[free], hidden, free, follow)
+
+    @property
+    def size(self) -> int:
+        return self.basis.shape[1]
+
+    def whitened(self, origin: Floats) -> "DenseChart":
+        """The chart about a point inside, in which the barrier's Hessian there is the identity.
+
+        It comes from a QR factorisation, so a set may be 1e15 times as long as it is wide.
+        """
+        _, root = barrier.derivatives(self.program.cones, self.program.slack(origin))
+        triangle = np.linalg.qr(root @ (self.program.matrix @ self.basis), mode="r")
+        moves, _ = scipy.linalg.lapack.dtrtrs(triangle, self.basis[self.free].T, trans=1)
+        return replace(self, origin=origin, basis=self.follow @ moves.T)
+
+    def widths(self) -> Floats:
+        """In a whitened chart, each column's half-width over the Dikin ellipsoid."""
+        return np.linalg.norm(self.basis, axis=1)
+
+    def spread(self, cost: Floats) -> float:
+        """In a whitened chart, the greatest change of `cost . x` over the Dikin ellipsoid."""
+        return float(np.linalg.norm(cost @ self.basis))
+
+    def tangents(self, count: int) -> Floats:
+        """Directions within the hull, one a column, in general position."""
+        return self.basis @ np.random.default_rng(0).normal(size=(self.size, count))
+
+    def frame(self, shrink: float = 0.0) -> DenseFrame:
+        """For the kernels. Their columns are drawn toward the origin by the fraction `shrink`."""
+        program, n = self.program, self.size
+        maps = np.vstack([program.matrix @ self.basis, self.basis * (1 - shrink)]).T.copy()
+        origin = np.concatenate([program.slack(self.origin), self.origin])
+        scaled = np.zeros((n, len(program.cones.root_starts) - 1))
+        return DenseFrame(origin, maps, self.hidden, scaled, np.zeros((n, n)))
+
+
+def _bound_columns(program: Program, equalities: Floats) -> Integers:
+    """One column to solve each equality for: auxiliary before played, and wide before narrow."""
+    played = program.played
+    chosen = np.zeros(0, dtype=np.int64)
+    if not len(equalities):
+        return chosen
+    remaining = equalities[:, :played]
+    if played < program.columns:
+        count = len(rank.independent_rows(program.equalities[:, played:]))
+        orthogonal, _, order = scipy.linalg.qr(equalities[:, played:], pivoting=True)
+        chosen, remaining = played + order[:count], orthogonal[:, count:].T @ remaining
+    if len(remaining):
+        _, order = scipy.linalg.qr(remaining, mode="r", pivoting=True, check_finite=False)
+        chosen = np.concatenate([chosen, order[: len(remaining)]])
+    return chosen

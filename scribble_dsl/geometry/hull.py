@@ -1,0 +1,112 @@
+"""The affine hull of a simplified set: independent equalities, a chart, and what they pin down."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.expressions.expression import Expression
+from scribble_dsl.geometry import rank
+from scribble_dsl.geometry.chart import DenseChart as Chart
+from scribble_dsl.geometry.conic import ConicSet, Rows
+from scribble_dsl.geometry.presolve import Infeasible, Simplified
+from scribble_dsl.geometry.program import Program
+
+# A sum that is this small beside its terms has cancelled exactly, but for rounding in the chart.
+_CANCELLED = 1e-13
+
+
+@dataclass(frozen=True)
+class Hull:
+    conic: ConicSet  # with independent equalities
+    chart: Chart  # of the set's slice across its lines
+    widths: Floats  # a guess at each column's scale
+    dimension: int  # of the played variables' hull
+    lines: Integers  # one column, held at zero in the chart, for each line that the set contains
+
+
+def find_hull(simplified: Simplified) -> Hull:
+    conic, columns = simplified.conic, len(simplified.conic.names)
+    stated = conic.equalities.expression
+    independent = rank.independent_rows(stated.matrix(columns))
+    conic = replace(conic, equalities=conic.equalities.take(independent))
+    program = Program.of(conic)
+    guess, widths = _survey(program, simplified.lower, simplified.upper)
+
+    auxiliary = columns - conic.played
+    if auxiliary:
+        auxiliary -= len(rank.independent_rows(program.equalities[:, conic.played :]))
+    dimension = columns - len(independent) - auxiliary
+
+    lines = line_columns(program, np.arange(columns))
+    if len(lines):
+        held = Expression.of_symbols(0, (columns,)).take(lines)
+        program = Program.of(replace(conic, equalities=conic.equalities.extended(held, 0)))
+    chart = Chart.near(program, guess, widths)
+    if len(independent) < stated.size and _settled(stated, chart.origin, widths).any():
+        raise Infeasible
+    return Hull(conic, chart, widths, dimension, lines)
+
+
+def line_columns(program: Program, among: Integers) -> Integers:
+    """Of these columns, as many as there are independent moves of them that change nothing."""
+    matrix = program.matrix
+    pinned = np.zeros(program.columns, dtype=bool)
+    pinned[matrix.indices[matrix.indptr[:-1][np.diff(matrix.indptr) == 1]]] = True
+    loose = among[~pinned[among]]
+    if not len(loose):
+        return loose
+    stacked = sparse.vstack([matrix, program.equalities], format="csr")[:, loose]
+    return np.delete(loose, rank.independent_rows(stacked.T.tocsr()))
+
+
+def with_constants_pinned(hull: Hull) -> ConicSet | None:
+    """The set with each slack that the equalities fix written as its value; None if there is none."""
+    conic, chart = hull.conic, hull.chart
+    if not len(conic.equalities):
+        return None
+    matrix = chart.program.matrix
+    sizes = abs(matrix) @ hull.widths
+    fixed = (np.abs(matrix @ chart.tangents(3)).max(axis=1) <= _CANCELLED * sizes) & (sizes > 0)
+    if not fixed.any():
+        return None
+    slacks = conic.slacks
+    slacks = slacks.scaled(~fixed) + fixed * _settled(slacks, chart.origin, hull.widths)
+    cuts = np.cumsum([len(conic.rows), *(block.entries.size for block in conic.blocks)])
+    rows, *parts = (slacks.take(part) for part in np.split(slacks.positions(), cuts[:-1]))
+    blocks = [replace(block, entries=part) for block, part in zip(conic.blocks, parts, strict=True)]
+    return replace(conic, rows=Rows(rows, conic.rows.origins), blocks=blocks)
+
+
+def _settled(expression: Expression, point: Floats, widths: Floats) -> Floats:
+    """The expression's values at a point of the chart, with those that cancel set to zero."""
+    matrix = expression.matrix(len(point))
+    values = matrix @ point + expression.offset
+    sizes = abs(matrix) @ (np.abs(point) + widths) + np.abs(expression.offset)
+    return np.where(np.abs(values) <= _CANCELLED * sizes, 0.0, values)
+
+
+def _survey(program: Program, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """A guess at a point inside, and at each column's scale."""
+    widths = upper - lower
+    known = np.isfinite(widths) & (widths > 0)
+    if not known.all():
+        widths = np.where(known, widths, _natural_units(program))
+    guess = np.where(np.isfinite(upper), upper - widths / 2, 0.0)
+    return np.where(np.isfinite(lower), lower + widths / 2, guess), widths
+
+
+def _natural_units(program: Program) -> Floats:
+    """Scales for the columns in which the coefficients and the constants are all near 1."""
+    units = np.ones(program.columns)
+    matrix = program.matrix
+    if program.equalities.shape[0]:
+        matrix = sparse.vstack([matrix, program.equalities], format="csr")
+    if matrix.nnz:
+        by_row, units = rank.balancing(matrix)
+        constants = np.abs(np.append(program.offset, program.equality_offset)) * by_row
+        constants = constants[(constants > 0) & (np.diff(matrix.indptr) > 0)]
+        if len(constants):
+            units = units * np.quantile(constants, 0.5, method="lower")
+    return units

@@ -1,0 +1,93 @@
+"""Following a barrier's central paths: into the set, to its centre, and out to an optimum."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.cones import barrier
+from scribble_dsl.geometry import newton
+from scribble_dsl.geometry.chart import DenseChart as Chart
+from scribble_dsl.geometry.program import Program
+
+_STEPS_BETWEEN_CHARTS = 25
+_GROWTH = 20.0  # of the linear term's weight, from one point of a path to the next
+
+
+def descend(chart: Chart, linear: Floats, tolerance: float, charts: int) -> tuple[Chart, bool]:
+    """Minimises `linear . x + barrier(x)` from a whitened chart's origin.
+
+    Returns a whitened chart at the last point, and whether the Newton decrement there is within
+    `tolerance`. Rounding, or a set that is unbounded, can prevent that.
+    """
+    program = chart.program
+    for _ in range(charts):
+        at = newton.start(program.cones, chart.frame(), chart.size)
+        decrement = newton.minimize(at, linear @ chart.basis, tolerance, _STEPS_BETWEEN_CHARTS)
+        if not at.z.any() or not program.holds(at.point):
+            return chart, not at.z.any() and decrement <= tolerance
+        chart = chart.whitened(at.point)
+        if decrement <= tolerance:
+            return chart, True
+    return chart, False
+
+
+def follow(chart: Chart, cost: Floats, tilt: Floats) -> Iterator[tuple[Chart, float]]:
+    """Minimisers of `(tilt + weight * cost) . x + barrier(x)` as the weight grows, each with its
+    weight, until rounding ends the path. The chart's origin is the minimiser for weight 0."""
+    weight = 1 / chart.spread(cost)
+    for _ in range(30):
+        weight *= _GROWTH
+        chart, arrived = descend(chart, tilt + weight * cost, tolerance=0.25, charts=8)
+        yield chart, weight
+        if not arrived:
+            return
+
+
+def enter(
+    program: Program, start: Floats, shift: Floats, widths: Floats
+) -> Iterator[tuple[Chart, float]]:
+    """Heads for the inside, from a start on the hull whose slacks plus `shift` are inside.
+
+    It lowers t in `slack + t * shift`. Each chart on the way has t for its last column, and comes
+    with a bound on how much further t can fall: below zero is inside, and a limit of zero means
+    that the set has no interior.
+    """
+    shifted = _with_shift(program, shift)
+    origin = np.append(start, 1.0)
+    chart = Chart.near(shifted, origin, np.append(widths, 1.0)).whitened(origin)
+    # This tilt makes the start a minimiser, and keeps the path bounded even where the set is not.
+    tilt = -barrier.derivatives(shifted.cones, shifted.slack(origin))[0] @ shifted.matrix
+    cost = np.zeros_like(origin)
+    cost[-1] = 1.0
+    for reached, weight in follow(chart, cost, tilt):
+        yield reached, shifted.matrix.shape[0] / weight
+
+
+def _with_shift(program: Program, shift: Floats) -> Program:
+    """The program with one more column, t, and a first row that keeps t above -1."""
+    cones = program.cones
+    blocks = None if cones.blocks is None else cones.blocks.copy()
+    if blocks is not None:
+        for position in ("start", "stop", "root_start", "root_stop"):
+            blocks[position] += 1
+    cones = cones._replace(
+        rows=cones.rows + 1,
+        blocks=blocks,
+        weights=np.append(0.0, cones.weights),
+        root_starts=np.append(0, cones.root_starts + 1),
+        root_columns=np.append(0, cones.root_columns + 1),
+    )
+    parts = [[None, sparse.csr_array([[1.0]])], [program.matrix, sparse.csr_array(shift[:, None])]]
+    equalities = program.equalities.copy()
+    equalities.resize((equalities.shape[0], program.columns + 1))
+    return replace(
+        program,
+        cones=cones,
+        matrix=sparse.block_array(parts, format="csr"),
+        offset=np.append(1.0, program.offset),
+        equalities=equalities,
+        played=program.columns + 1,
+    )

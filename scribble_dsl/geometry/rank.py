@@ -1,0 +1,52 @@
+"""Which rows of a matrix are linearly independent, whatever the units of its rows and columns."""
+
+import numpy as np
+import scipy.linalg
+from scipy import sparse
+
+from scribble_dsl.arrays import Floats, Integers
+
+# A row counts as dependent when this fraction of its length, or less, lies outside the others' span.
+_DEPENDENT = 1e-12
+
+
+def independent_rows(matrix: sparse.csr_array) -> Integers:
+    """The positions, in order, of a largest independent group of rows."""
+    if min(matrix.shape) == 0 or not matrix.nnz:
+        return np.zeros(0, dtype=np.int64)
+    return np.sort(pivots(equilibrated(matrix).toarray().T))
+
+
+def pivots(matrix: Floats) -> Integers:
+    """Columns that span a well-scaled matrix, the most useful first."""
+    triangle, order = scipy.linalg.qr(matrix, mode="r", pivoting=True, check_finite=False)
+    diagonal = np.abs(triangle.diagonal())
+    return order[: np.count_nonzero(diagonal > _DEPENDENT * diagonal[0])].astype(np.int64)
+
+
+def equilibrated(matrix: sparse.csr_array) -> sparse.csr_array:
+    """The matrix with rows and columns rescaled so that its entries are near 1 in size."""
+    by_row, by_column = balancing(matrix)
+    scaled = sparse.csr_array(matrix, copy=True)
+    scaled.data *= by_row.repeat(np.diff(scaled.indptr)) * by_column[scaled.indices]
+    return scaled
+
+
+def balancing(matrix: sparse.csr_array) -> tuple[Floats, Floats]:
+    """Factors for the rows and the columns: geometric-mean passes, then rows of length 1."""
+    height, width = matrix.shape
+    rows, columns = np.arange(height).repeat(np.diff(matrix.indptr)), matrix.indices
+    logs = np.log(np.abs(matrix.data))
+    row_counts = np.maximum(np.diff(matrix.indptr), 1)
+    column_counts = np.maximum(np.bincount(columns, minlength=width), 1)
+    by_column = np.zeros(width)
+    for _ in range(4 if len(logs) and np.ptp(logs) > 7 else 0):
+        by_row = -np.bincount(rows, logs + by_column[columns], height) / row_counts
+        by_column = -np.bincount(columns, logs + by_row[rows], width) / column_counts
+    largest = np.full(height, -np.inf)
+    np.maximum.at(largest, rows, logs + by_column[columns])
+    squares = np.bincount(rows, np.exp(2 * (logs + by_column[columns] - largest[rows])), height)
+    filled = squares > 0
+    by_row = np.ones(height)
+    by_row[filled] = np.exp(-largest[filled]) / np.sqrt(squares[filled])
+    return by_row, np.exp(by_column)

@@ -1,0 +1,144 @@
+"""SCRiBLe, tuned: it needs no horizon and no loss bound, and ignores the losses' units.
+
+It keeps Algorithm 1's shape, an unbiased estimate fed to follow-the-regularised-leader, and
+departs from it in four ways:
+
+- It plays an end of the chord through x along a random direction, not a point of the Dikin
+  ellipsoid. The longer step leaves far less noise in the estimate.
+- It estimates from the loss less a running level, so a large offset does no harm.
+- eta follows the sizes of the estimates seen so far.
+- x moves, and the Hessian is factored, only when enough has been learnt to matter. In between,
+  directions are drawn in batches, by matrix products.
+"""
+
+import copy
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.compiled import random
+from scribble_dsl.compiled.jit import kernel
+from scribble_dsl.compiled.vectors import accumulate, assign, combine
+from scribble_dsl.cones import product
+from scribble_dsl.geometry import frame, newton
+from scribble_dsl.geometry.body import Body
+from scribble_dsl.geometry.frame import Directions
+from scribble_dsl.learners import protocol, residuals
+
+_STRIDE = 0.2  # x moves when some slack is expected to have changed by this fraction
+_STALE = 0.25  # the factor is made again when some slack has changed by this fraction
+_LONGEST_BATCH = 64
+_MOST_CATCHING_UP = 20  # Newton steps in one move
+_LONGEST_STEP = 100.0  # times the direction, which may be zero but for rounding
+
+TALLY = np.dtype(
+    [
+        ("squares", np.float64),  # the sum of the estimates' squared local norms
+        ("peak", np.float64),  # the largest of those
+        ("eta", np.float64),
+        ("told", np.int64),
+        ("fresh", np.int64),  # outcomes told since x last moved
+        ("batch", np.int64),  # x moves after this many, and so many directions are drawn at once
+        ("used", np.int64),  # of those directions
+    ]
+)
+
+
+class Scribble(NamedTuple):
+    at: newton.Iterate  # x
+    anchor: Floats  # the image at which the factor was made
+    estimates: Floats  # their sum
+    directions: Directions
+    stream: random.Stream
+    tally: Any  # one TALLY
+    gauge: Any  # one residuals.GAUGE
+    theta: int
+    dimension: int
+
+    def blank_ticket(self) -> Floats:
+        """The direction's dual, then the step's weight."""
+        return np.zeros(len(self.estimates) + 1)
+
+    def recommend(self) -> Floats:
+        at = copy.deepcopy(self.at)
+        newton.minimize(at, self.tally[0]["eta"] * self.estimates, 1e-3, 100)
+        return at.point
+
+
+def create(body: Body, options: protocol.Options) -> Scribble:
+    at = body.iterate()
+    tally = np.zeros(1, TALLY)
+    tally["batch"] = tally["used"] = 1
+    return Scribble(
+        at,
+        at.image.copy(),
+        np.zeros_like(at.z),
+        at.blank_directions(_LONGEST_BATCH),
+        random.seeded(options.seed),
+        tally,
+        np.zeros(1, residuals.GAUGE),
+        body.theta,
+        body.dimension,
+    )
+
+
+@protocol.ask.register(Scribble)
+def _ask(learner: Scribble, play: Floats, ticket: Floats) -> None:
+    at, tally, directions = learner.at, learner.tally[0], learner.directions
+    if max(tally.used, tally.fresh) >= tally.batch:
+        if tally.fresh:
+            _move(learner)
+        frame.sample(at.frame, learner.stream, tally.batch, directions)
+        tally.used = 0
+    dual, image = directions.duals[tally.used], directions.images[tally.used]
+    tally.used += 1
+
+    # With these odds the step has mean 0 and mean square ahead * behind, so that
+    # loss * step / (ahead * behind) * dual is an unbiased estimate of the loss vector.
+    ahead, behind = product.chord(at.cones, at.cones.blocks, at.image, at.by_slack, image)
+    ahead, behind = min(ahead, _LONGEST_STEP), min(behind, _LONGEST_STEP)
+    step = ahead if random.uniform(learner.stream) * (ahead + behind) < behind else -behind
+    columns = len(at.by_slack)
+    combine(play, at.image[columns:], step, image[columns:])
+    assign(ticket[:-1], 1.0, dual)
+    ticket[-1] = step / (ahead * behind)
+
+
+@protocol.tell.register(Scribble)
+def _tell(learner: Scribble, ticket: Floats, loss: float) -> None:
+    tally = learner.tally[0]
+    weighted = residuals.residual(learner.gauge[0], loss) * ticket[-1]
+    accumulate(learner.estimates, weighted, ticket)
+    square = learner.dimension * weighted**2  # a dual's squared local norm has mean n
+    tally.squares += square
+    tally.peak = max(tally.peak, square)
+    tally.told += 1
+    tally.fresh += 1
+
+
+@kernel
+def _move(learner: Scribble) -> None:
+    """Takes x toward the regularised leader, and sets how long it will stay there."""
+    at, tally = learner.at, learner.tally[0]
+    fresh, tally.fresh = tally.fresh, 0
+    if tally.squares == 0:
+        return
+    # Theorem 5.3's rate, on the sizes seen, capped so that no one estimate moves x far.
+    balanced = learner.theta * math.log(tally.told) / (4 * tally.squares)
+    tally.eta = math.sqrt(min(balanced, 1 / tally.peak))
+
+    for attempt in range(_MOST_CATCHING_UP):
+        newton.aim(at, tally.eta, learner.estimates)
+        stride = product.movement(at.cones, at.cones.blocks, at.root, at.step_image)
+        newton.advance(at, 1 / (1 + stride))
+        combine(at.trial_image, at.image, -1.0, learner.anchor)
+        if product.movement(at.cones, at.cones.blocks, at.root, at.trial_image) > _STALE:
+            newton.refactor(at)
+            assign(learner.anchor, 1.0, at.image)
+        if attempt == 0:  # x drifts as a random walk: by the square root of the rounds
+            wanted = min(2.0 * fresh, fresh * (_STRIDE / stride) ** 2 + 0.5)
+            tally.batch = int(max(1.0, min(len(learner.directions.duals), wanted)))
+        if not stride > 1:
+            break
