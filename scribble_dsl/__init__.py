@@ -1,1 +1,44 @@
 """Bandit linear optimisation inside hard convex constraints."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from scribble_dsl.errors import EmptySet, ModelError, UnboundedSet
+
+if TYPE_CHECKING:
+    from scribble_dsl.assurance import validate, verify
+    from scribble_dsl.learner import Learner, Play
+    from scribble_dsl.model import Model, load, parse
+    from scribble_dsl.result import Result
+    from scribble_dsl.runner import Interrupted, run
+
+__all__ = [
+    "EmptySet",
+    "Interrupted",
+    "Learner",
+    "Model",
+    "ModelError",
+    "Play",
+    "Result",
+    "UnboundedSet",
+    "load",
+    "parse",
+    "run",
+    "validate",
+    "verify",
+]
+
+# Imported on first use, in this order, so that `scribble --help` does not wait for numba.
+_MODULES = ("model", "learner", "result", "runner", "assurance")
+
+
+def __getattr__(name: str) -> Any:
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(importlib.import_module(f"{__name__}.{module}"), name, None):
+            globals()[name] = found
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

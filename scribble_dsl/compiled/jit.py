@@ -50,7 +50,7 @@ def generic(signature: Callable[..., Any]) -> Any:
     return versions
 
 
-def entry(function: Function) -> Function:
+def entry(function: Callable[..., Any]) -> Any:
     """A function that Python calls. Its machine code is kept on disk."""
     # numba checks only the entry's own file for changes, and names its cache after the function.
     function.__qualname__ += "_" + _source_digest()

@@ -83,7 +83,7 @@ def chord(
 ) -> tuple[float, float]:
     """How far one may step along `change`, and against it, and stay in the cones."""
     behind, ahead = _row_extremes(cones.rows, gradient, change)  # a row's gradient is -1 / slack
-    behind = -behind
+    ahead, behind = abs(ahead), abs(behind)
     if blocks is not None:
         for block in blocks:
             own = slice(block.start, block.stop)

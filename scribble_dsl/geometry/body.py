@@ -49,6 +49,12 @@ class Body:
         return self.chart.origin
 
     @cached_property
+    def scales(self) -> Floats:
+        """A positive unit for each column: its Dikin half-width, or its size if it cannot move."""
+        widths = self.chart.widths()
+        return np.where(widths > 0, widths, np.abs(self.chart.origin) + (self.chart.origin == 0))
+
+    @cached_property
     def reach(self) -> Floats:
         """A bound on how far each column gets from the centre."""
         return self.chart.widths() * (self.theta + 2 * np.sqrt(self.theta))

@@ -40,10 +40,7 @@ def find_hull(simplified: Simplified) -> Hull:
     dimension = columns - len(independent) - auxiliary
 
     lines = line_columns(program, np.arange(columns))
-    if len(lines):
-        held = Expression.of_symbols(0, (columns,)).take(lines)
-        program = Program.of(replace(conic, equalities=conic.equalities.extended(held, 0)))
-    chart = Chart.near(program, guess, widths)
+    chart = Chart.near(program.holding(lines, np.zeros(len(lines))), guess, widths)
     if len(independent) < stated.size and _settled(stated, chart.origin, widths).any():
         raise Infeasible
     return Hull(conic, chart, widths, dimension, lines)

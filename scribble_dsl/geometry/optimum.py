@@ -23,7 +23,7 @@ class Optimizer:
         cost = np.append(cost, np.zeros(len(body.center) - len(cost)))
         cost /= np.abs(cost).max() or 1.0
         spread = body.chart.spread(cost)
-        if spread <= 1e-14 * (np.abs(cost) @ self._units):
+        if spread <= 1e-14 * (np.abs(cost) @ self._body.scales):
             return body.center[: body.conic.played].copy()
         point = None if body.conic.blocks else self._vertex(cost)
         if point is None:
@@ -36,23 +36,19 @@ class Optimizer:
     def _vertex(self, cost: Floats) -> Floats | None:
         """None where HiGHS's tolerances are too coarse for the set's shape."""
         program, center = self._body.program, self._body.center
-        move = self._program.minimize(cost * self._units)
+        move = self._program.minimize(cost * self._body.scales)
         if move is None:
             return None
-        point = center + self._units * move
+        point = center + self._body.scales * move
         point[np.abs(point) <= 1e-13 * np.abs(center)] = 0.0
         allowed = 1e-10 * program.slack(center) + program.rounding(np.abs(point))
         return point if (program.slack(point) >= -allowed).all() else None
 
     @cached_property
-    def _units(self) -> Floats:
-        return self._body.chart.widths()
-
-    @cached_property
     def _program(self) -> LinearProgram:
         program = self._body.program
         matrix = sparse.vstack([program.matrix, program.equalities], format="csr")
-        matrix = matrix @ sparse.diags_array(self._units)
+        matrix = matrix @ sparse.diags_array(self._body.scales)
         factors, fixed = unit_rows(matrix), program.equalities.shape[0]
         lowest = factors * np.append(-program.slack(self._body.center), np.zeros(fixed))
         highest = np.repeat([np.inf, 0.0], [len(program.offset), fixed])

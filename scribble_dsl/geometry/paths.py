@@ -47,15 +47,17 @@ def follow(chart: Chart, cost: Floats, tilt: Floats) -> Iterator[tuple[Chart, fl
 
 
 def enter(
-    program: Program, start: Floats, shift: Floats, widths: Floats
+    program: Program, start: Floats, shift: Floats, widths: Floats, drift: Floats | None = None
 ) -> Iterator[tuple[Chart, float]]:
-    """Heads for the inside, from a start on the hull whose slacks plus `shift` are inside.
+    """Heads for the inside, from a start whose slacks plus `shift` are inside, and whose
+    equalities plus `drift` hold.
 
     It lowers t in `slack + t * shift`. Each chart on the way has t for its last column, and comes
     with a bound on how much further t can fall: below zero is inside, and a limit of zero means
     that the set has no interior.
     """
-    shifted = _with_shift(program, shift)
+    drift = np.zeros_like(program.equality_offset) if drift is None else drift
+    shifted = _with_shift(program, shift, drift)
     origin = np.append(start, 1.0)
     chart = Chart.near(shifted, origin, np.append(widths, 1.0)).whitened(origin)
     # This tilt makes the start a minimiser, and keeps the path bounded even where the set is not.
@@ -66,7 +68,7 @@ def enter(
         yield reached, shifted.matrix.shape[0] / weight
 
 
-def _with_shift(program: Program, shift: Floats) -> Program:
+def _with_shift(program: Program, shift: Floats, drift: Floats) -> Program:
     """The program with one more column, t, and a first row that keeps t above -1."""
     cones = program.cones
     blocks = None if cones.blocks is None else cones.blocks.copy()
@@ -81,13 +83,11 @@ def _with_shift(program: Program, shift: Floats) -> Program:
         root_columns=np.append(0, cones.root_columns + 1),
     )
     parts = [[None, sparse.csr_array([[1.0]])], [program.matrix, sparse.csr_array(shift[:, None])]]
-    equalities = program.equalities.copy()
-    equalities.resize((equalities.shape[0], program.columns + 1))
     return replace(
         program,
         cones=cones,
         matrix=sparse.block_array(parts, format="csr"),
         offset=np.append(1.0, program.offset),
-        equalities=equalities,
+        equalities=sparse.hstack([program.equalities, sparse.csr_array(drift[:, None])], "csr"),
         played=program.columns + 1,
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from scribble_dsl.arrays import Floats
+from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.cones import barrier
 from scribble_dsl.cones.layout import Cones, lay_out
 from scribble_dsl.geometry.conic import ConicSet
@@ -49,6 +49,17 @@ class Program:
             return self
         cones = lay_out(rows, [])
         return replace(self, cones=cones, matrix=self.matrix[:rows], offset=self.offset[:rows])
+
+    def holding(self, columns: Integers, values: Floats) -> "Program":
+        """The program with these columns held at these values."""
+        if not len(columns):
+            return self
+        held = sparse.eye_array(self.columns, format="csr")[columns]
+        return replace(
+            self,
+            equalities=sparse.vstack([self.equalities, held], format="csr"),
+            equality_offset=np.append(self.equality_offset, -values),
+        )
 
     def slack(self, point: Floats) -> Floats:
         return self.matrix @ point + self.offset

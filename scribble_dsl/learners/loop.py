@@ -1,20 +1,36 @@
 """The doors from Python into a learner: one round at a time, or a whole table of rounds."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from scribble_dsl.arrays import Floats
+import numba
+
+from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.compiled.jit import entry
 from scribble_dsl.compiled.vectors import accumulate, dot
 from scribble_dsl.learners import protocol
 
 
+def bind(learner: Any) -> tuple[Callable[[Floats, Floats], None], Callable[[Floats, float], None]]:
+    """`ask(play, ticket)` and `tell(ticket, loss)`, for contiguous float arrays only.
+
+    They skip numba's look at the arguments' types, which for a learner takes longer than a round.
+    """
+    state, vector = numba.typeof(learner), numba.float64[::1]
+    return (
+        partial(_ask.compile((state, vector, vector)), learner),
+        partial(_tell.compile((state, vector, numba.float64)), learner),
+    )
+
+
 @entry
-def ask(learner: Any, play: Floats, ticket: Floats) -> None:
+def _ask(learner: Any, play: Floats, ticket: Floats) -> None:
     protocol.ask(learner, play, ticket)
 
 
 @entry
-def tell(learner: Any, ticket: Floats, loss: float) -> None:
+def _tell(learner: Any, ticket: Floats, loss: float) -> None:
     protocol.tell(learner, ticket, loss)
 
 
@@ -27,20 +43,22 @@ def play_rounds(
     plays: Floats,
     losses: Floats,
     total: Floats,
-) -> int:
-    """Plays against the losses `vectors[t] . y + constants[t]`, adding the vectors to `total`.
+    done: Integers,
+) -> bool:
+    """Plays against the losses `vectors[t] . y + constants[t]`; False if one is not finite.
 
-    `plays` has a row for each round, or just one. Returns the number of rounds played, which
-    falls short if a loss is not finite.
+    `done` counts the whole run's rounds, and `total` sums their vectors, then their constants.
+    `plays` has a row for each of those rounds, or just one.
     """
-    last = len(plays) - 1
     for t in range(len(vectors)):
-        play = plays[min(t, last)]
+        play = plays[min(done[0], len(plays) - 1)]
         protocol.ask(learner, play, ticket)
         loss = dot(vectors[t], play) + constants[t]
         if loss - loss != 0:
-            return t
+            return False
         protocol.tell(learner, ticket, loss)
-        losses[t] = loss
-        accumulate(total, 1.0, vectors[t])
-    return len(vectors)
+        losses[done[0]] = loss
+        accumulate(total[:-1], 1.0, vectors[t])
+        total[-1] += constants[t]
+        done[0] += 1
+    return True

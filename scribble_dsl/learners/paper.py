@@ -109,9 +109,9 @@ def create(body: Body, options: protocol.Options, exact: bool = True) -> Paper:
     return Paper(at, np.zeros(size), eta, exact, random.seeded(options.seed), eigen, direction)
 
 
-def regret_bound(body: Body, rounds: int, loss_bound: float) -> float | None:
-    """Theorem 5.3's bound on the expected regret, or None if the horizon is too short for it."""
+def regret_bound(body: Body, rounds: int) -> float | None:
+    """Theorem 5.3's bound on the expected regret for L = 1, or None if the horizon is too short."""
     if rounds < 2 or rounds / math.log(rounds) <= 8 * body.theta:
         return None
     root = math.sqrt(8 * body.theta * rounds * math.log(rounds))
-    return (body.dimension * root + 2) * loss_bound
+    return body.dimension * root + 2

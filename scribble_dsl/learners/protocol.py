@@ -9,7 +9,7 @@ from scribble_dsl.compiled.jit import generic
 
 @dataclass(frozen=True)
 class Options:
-    seed: int | None = None
+    seed: int = 0
     rounds: int | None = None  # T
     loss_bound: float | None = None  # L
 

@@ -1,0 +1,7 @@
+"""`python -m scribble_dsl`."""
+
+import sys
+
+from scribble_dsl.cli import main
+
+sys.exit(main())

@@ -1,0 +1,26 @@
+"""The `scribble` command. Exit status: 0 done, 1 a check failed, 2 bad input, 130 interrupted."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from scribble_dsl.cli.arguments import parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    module, _, function = arguments.handler.partition(":")
+    try:
+        status: int = getattr(importlib.import_module(f"{__name__}.{module}"), function)(arguments)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as under `| head`; Python would try to flush again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ValueError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130

@@ -1,0 +1,102 @@
+"""The `run` command."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from tqdm import tqdm
+
+import scribble_dsl as sd
+from scribble_dsl.cli.common import by_name, emit, number, read_model, summary
+from scribble_dsl.reports.spreadsheet import write_csv
+
+
+def run(arguments: Namespace) -> int:
+    model = read_model(arguments)
+    model.center  # noqa: B018 (an unbounded set is the first thing to say)
+    _check_destination(arguments)
+    verification = sd.verify(model, quick=True)
+    if not verification.ok:
+        print(verification, file=sys.stderr)
+        return 1
+    result, interrupted = _play(model, arguments)
+    if not result.rounds:
+        raise KeyboardInterrupt
+
+    objective = model.description.objective
+    own = not (arguments.losses or arguments.rewards)
+    rewarded = objective.maximize if own and objective else bool(arguments.rewards)
+    kind, outcomes = ("reward", -result.losses) if rewarded else ("loss", result.losses)
+    if result.points is not None:
+        rows = zip(range(1, result.rounds + 1), outcomes, result.points, strict=True)
+        write_csv(arguments.plays, ["round", *model.names, kind], ([t, *x, v] for t, v, x in rows))
+
+    assert result.best is not None and result.regret is not None and result.center_regret is not None
+    facts = {
+        "rounds": result.rounds,
+        "method": result.method,
+        "dimension": model.dimension,
+        "theta": model.theta,
+        "verified": verification.ok,
+        f"total_{kind}": outcomes.sum(),
+        "regret": result.regret,
+        "center_regret": result.center_regret,
+        "bound": result.bound,
+        "best": model.named(result.best),
+        "recommended": model.named(result.recommended),
+        "interrupted": interrupted,
+    }
+    lines = [
+        f"Set      {summary(model)}",
+        f"Barrier  {str(verification).splitlines()[0]}",
+        f"Played   {result.rounds:,} rounds with {result.method}"
+        f"{' before Ctrl-C' if interrupted else ''}; mean {kind} {number(outcomes.mean())}",
+        f"Regret   {number(result.regret)}; staying at x1 has {number(result.center_regret)}",
+        *_bound(result, given=arguments.loss_bound is not None),
+        "",
+        *by_name(model, {"best in hindsight": result.best, "recommended": result.recommended}),
+    ]
+    emit(arguments, facts, lines)
+    return 130 if interrupted else 0
+
+
+def _check_destination(arguments: Namespace) -> None:
+    """Before the run, so that none of it is lost, and nor is an input."""
+    if arguments.plays:
+        target = Path(arguments.plays).resolve()
+        inputs = filter(None, [arguments.file, arguments.losses, arguments.rewards])
+        if any(target == Path(path).resolve() for path in inputs):
+            raise ValueError(f"--plays would overwrite the input {arguments.plays}")
+        if target.is_dir() or not target.parent.is_dir():
+            raise ValueError(f"cannot write {arguments.plays}: it is not a file in a folder")
+
+
+def _play(model: sd.Model, arguments: Namespace) -> tuple[sd.Result, bool]:
+    with tqdm(unit=" rounds", unit_scale=True, delay=1.0, leave=False, disable=None) as bar:
+
+        def progress(done: int, rounds: int) -> None:
+            bar.total = rounds
+            bar.update(done - bar.n)
+
+        try:
+            return sd.run(
+                model,
+                arguments.losses,
+                arguments.method,
+                arguments.seed,
+                rewards=arguments.rewards,
+                rounds=arguments.rounds,
+                keep_points=bool(arguments.plays),
+                loss_bound=arguments.loss_bound,
+                progress=progress,
+            ), False
+        except sd.Interrupted as interruption:
+            return interruption.result, True
+
+
+def _bound(result: sd.Result, given: bool) -> list[str]:
+    if result.bound is None or result.loss_bound is None:
+        return []
+    source = f"L = {number(result.loss_bound)}{'' if given else ', estimated'}"
+    whose = "expected regret" if result.method == "paper" else "the expected regret of `paper`"
+    return [f"Bound    {number(result.bound)} on {whose} (Theorem 5.3; {source})"]

@@ -1,0 +1,164 @@
+"""A feasible set, with its barrier, and the ways to make one."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.errors import ModelError
+from scribble_dsl.expressions.description import Constraint, Description, Origin, Relation
+from scribble_dsl.frontends import kset
+from scribble_dsl.geometry import body
+from scribble_dsl.geometry.lowering import lower
+from scribble_dsl.geometry.marginal import Marginal
+from scribble_dsl.geometry.membership import TOLERANCE, Membership, Violation
+from scribble_dsl.geometry.optimum import Optimizer
+
+if TYPE_CHECKING:
+    from scribble_dsl.geometry.symbolic import Term
+
+Vector = ArrayLike | Mapping[str, float]
+
+
+class Model:
+    """The set K. Every vector is in the user's own variables, in the order of `names`.
+
+    >>> model = parse("var x[3]; x >= 0; sum(x) == 1")
+    >>> model.dimension, model.theta, model.contains([0.2, 0.3, 0.5])
+    (2, 3, True)
+    """
+
+    def __init__(self, description: Description, box: float | None = None) -> None:
+        self.names, played = description.graph.variables(played=True)
+        if not self.names:
+            raise ModelError("there is no variable to play", fix="Declare one, as in `var x[3]`.")
+        if box is not None:
+            if not 0 < box < np.inf:
+                raise ValueError(f"the box has to be a positive number, not {box}")
+            origin = Origin("box", text=f"every variable within {box:g} of zero")
+            sides = [played + box, box - played]
+            description.constraints += [Constraint(s, Relation.NONNEGATIVE, origin) for s in sides]
+        self.description = description
+        self.body = body.build(lower(description))
+
+    @property
+    def dimension(self) -> int:
+        """Of K itself: after equalities, and without auxiliary variables."""
+        return self.body.dimension
+
+    @property
+    def theta(self) -> float:
+        """The certified parameter of the barrier."""
+        return self.body.theta
+
+    @property
+    def center(self) -> Floats:
+        """x1, the point at which the barrier is least."""
+        return self.body.center[: len(self.names)].copy()
+
+    @cached_property
+    def barrier(self) -> "Barrier":
+        return Barrier(self)
+
+    def contains(self, x: Vector, tolerance: float = TOLERANCE) -> bool:
+        return not self.violations(x, tolerance)
+
+    def violations(self, x: Vector, tolerance: float = TOLERANCE) -> list[Violation]:
+        """The constraints that fail by more than `tolerance` times the size of their terms."""
+        point, auxiliary = self.vector(x), None
+        if self._declared_auxiliary and np.isfinite(point).all():
+            completed, fits = self._marginal.complete(point)
+            if fits:
+                return []
+            auxiliary = completed[len(point) :][: self._declared_auxiliary]
+        return self._membership.violations(point, tolerance, auxiliary)
+
+    def minimize(self, f: Vector) -> Floats:
+        """A point of K at which f . x is least."""
+        cost = self.vector(f)
+        if not np.isfinite(cost).all():
+            raise ValueError(f"the cost of {self.names[np.isfinite(cost).argmin()]} is not finite")
+        return self._optimizer.minimize(cost)
+
+    def vector(self, x: Vector) -> Floats:
+        """An array, or a mapping from names such as `Play.values`, as a vector."""
+        if isinstance(x, Mapping):
+            if odd := sorted(set(x) ^ set(self.names)):
+                problem = "has no value" if odd[0] in self.names else "is not a variable"
+                raise ValueError(f"{odd[0]} {problem}")
+            x = [x[name] for name in self.names]
+        array = np.asarray(x, dtype=float)
+        if array.size != len(self.names):
+            raise ValueError(f"expected {len(self.names)} numbers, one a variable, not {array.size}")
+        return array.ravel()
+
+    def named(self, x: Floats) -> dict[str, float]:
+        return dict(zip(self.names, x.tolist(), strict=True))
+
+    def __repr__(self) -> str:
+        return f"<Model: {len(self.names)} variables, dimension {self.dimension}, theta {self.theta}>"
+
+    @cached_property
+    def _declared_auxiliary(self) -> int:
+        return len(self.description.graph.variables(played=False)[0])
+
+    @cached_property
+    def _membership(self) -> Membership:
+        return Membership(self.description, self.body.scales[: len(self.names)])
+
+    @cached_property
+    def _marginal(self) -> Marginal:
+        return Marginal(self.body)
+
+    @cached_property
+    def _optimizer(self) -> Optimizer:
+        return Optimizer(self.body)
+
+
+class Barrier:
+    """A model's barrier. With auxiliary variables, the numbers are those of its minimum over them."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def value(self, x: Vector) -> float:
+        """Infinite where an inequality does not hold strictly."""
+        return self._model._marginal.value(self._model.vector(x))
+
+    def gradient(self, x: Vector) -> Floats:
+        """Projected on the directions that the equalities leave free."""
+        return self._model._marginal.gradient(self._model.vector(x))
+
+    def hessian(self, x: Vector) -> Floats:
+        """Projected on the directions that the equalities leave free."""
+        return self._model._marginal.hessian(self._model.vector(x))
+
+    @cached_property
+    def terms(self) -> list["Term"]:
+        """Each constraint's part, in sympy, with its share of theta."""
+        from scribble_dsl.geometry import symbolic
+
+        return symbolic.terms(self._model.body)
+
+    @cached_property
+    def expression(self) -> Any:
+        """The whole barrier in sympy, with one symbol for each name."""
+        import sympy
+
+        return sympy.Add(*(term.expression for term in self.terms))
+
+
+def parse(text: str, params: Mapping[str, Any] | None = None, *, box: float | None = None) -> Model:
+    """The model that a `.kset` text describes. `box=B` adds |x_i| <= B."""
+    return Model(kset.read(text, params=params), box)
+
+
+def load(
+    path: str | Path, params: Mapping[str, Any] | None = None, *, box: float | None = None
+) -> Model:
+    """The model in a `.kset` file. `params` override the file's own."""
+    return Model(kset.read_file(path, params), box)

@@ -1,0 +1,1 @@
+"""What is written out for people: tables, pictures and pages."""

@@ -1,0 +1,150 @@
+"""Playing a whole run against an environment."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from scribble_dsl import learner, result
+from scribble_dsl.arrays import Floats
+from scribble_dsl.environments.declared import DeclaredEnvironment
+from scribble_dsl.environments.sources import Oblivious, TableEnvironment
+from scribble_dsl.errors import ModelError
+from scribble_dsl.learners import loop, methods
+from scribble_dsl.learners.protocol import State
+from scribble_dsl.model import Model
+from scribble_dsl.result import Hindsight, Result
+
+LossFunction = Callable[[int, Floats], float]
+Progress = Callable[[int, int], None]
+
+MOST_ROUNDS = 2_000_000_000  # their losses alone fill 16 GB
+_SLICE = 0.05  # seconds in compiled code between chances to show progress or be interrupted
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. `result` holds the rounds that were played."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(f"stopped after {result.rounds} rounds")
+        self.result = result
+
+
+def run(
+    model: Model,
+    losses: Any = None,
+    method: str | None = None,
+    seed: int | None = None,
+    *,
+    rewards: Any = None,
+    rounds: int | None = None,
+    keep_points: bool = False,
+    loss_bound: float | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Plays against `losses` or `rewards`, or else against the model's own environment.
+
+    Either is a table with one row a round (an array, a DataFrame or a CSV file's path), or a
+    function `(round, x) -> float`, whose rounds count from 1. `progress(done, rounds)` is called
+    several times a second.
+    """
+    method, options = learner.choose(model, method, seed, rounds, loss_bound)
+    model.center  # noqa: B018 (an unbounded set is the first thing to say)
+    environment = _environment(model, losses, rewards, options.seed)
+    if callable(environment):
+        rounds = _horizon(options.rounds, limit=None)
+    else:
+        # A file's `rounds` goes with its own environment; a table that is given is played whole.
+        own = losses is None and rewards is None
+        rounds = _horizon(options.rounds if own or rounds else None, environment.limit)
+        if loss_bound is None and methods.find(method).needs_loss_bound:
+            loss_bound = result.loss_bound(model, environment, rounds) or 1.0
+    options = replace(options, rounds=rounds, loss_bound=loss_bound)
+    state = learner.start(model, method, options)
+    record = _Record(state, rounds, len(model.names), keep_points, progress)
+
+    def outcome() -> Result:
+        done, vector, constant = int(record.done[0]), record.total[:-1], record.total[-1]
+        hindsight = None if callable(environment) else Hindsight(environment, vector, constant)
+        points = record.plays[:done] if keep_points else None
+        return Result(model, method, record.losses[:done], points, options, state, hindsight)
+
+    try:
+        if callable(environment):
+            record.play_function(environment)
+        else:
+            record.play_vectors(environment)
+    except KeyboardInterrupt:
+        raise Interrupted(outcome()) from None
+    return outcome()
+
+
+def _environment(model: Model, losses: Any, rewards: Any, seed: int) -> Oblivious | LossFunction:
+    if losses is not None and rewards is not None:
+        raise ValueError("give losses or rewards, not both")
+    if callable(losses):
+        return lambda round, x: learner.finite(losses(round, x), "loss", round)
+    if callable(rewards):
+        return lambda round, x: -learner.finite(rewards(round, x), "reward", round)
+    if losses is not None:
+        return TableEnvironment(losses, model.names)
+    if rewards is not None:
+        return TableEnvironment(rewards, model.names, sign=-1.0)
+    if model.description.objective is None:
+        raise ModelError(
+            "there are no losses to play against",
+            fix="Add a `minimize` or `maximize` line, or give a table of losses or rewards.",
+        )
+    return DeclaredEnvironment(model.description, seed)
+
+
+def _horizon(rounds: int | None, limit: int | None) -> int:
+    rounds = rounds or limit
+    if rounds is None:
+        fix = "Give `--rounds` (in Python, `rounds=`), or add a line such as `rounds 5000`."
+        raise ModelError("the number of rounds is not set", fix=fix)
+    if limit is not None and rounds > limit:
+        raise ModelError(f"{rounds:,} rounds were asked for, but there is data for {limit:,}")
+    if rounds > MOST_ROUNDS:
+        raise ModelError(f"a run may have at most {MOST_ROUNDS:,} rounds, not {rounds:,}")
+    return rounds
+
+
+class _Record:
+    """A run in progress. It is whole after every round, so it may be cut short at any time."""
+
+    def __init__(
+        self, state: State, rounds: int, size: int, keep_points: bool, progress: Progress | None
+    ) -> None:
+        self._state, self._ticket = state, state.blank_ticket()
+        self._progress = progress or (lambda done, rounds: None)
+        self.done, self.total = np.zeros(1, dtype=np.int64), np.zeros(size + 1)
+        try:
+            self.losses, self.plays = np.empty(rounds), np.empty((rounds if keep_points else 1, size))
+        except MemoryError as error:
+            raise ModelError(f"{rounds:,} rounds do not fit in memory: {error}") from None
+
+    def play_vectors(self, environment: Oblivious) -> None:
+        rounds, height = len(self.losses), 64
+        record = self._ticket, self.plays, self.losses, self.total, self.done
+        for vectors, constants in environment.blocks(rounds):
+            while len(vectors):
+                began = time.perf_counter()
+                if not loop.play_rounds(self._state, vectors[:height], constants, *record):
+                    raise ModelError(f"the loss of round {self.done[0] + 1} is too large to hold")
+                full, vectors, constants = len(vectors) > height, vectors[height:], constants[height:]
+                if full and time.perf_counter() - began < _SLICE / 4:
+                    height *= 4
+                self._progress(int(self.done[0]), rounds)
+
+    def play_function(self, function: LossFunction) -> None:
+        rounds, (ask, tell) = len(self.losses), loop.bind(self._state)
+        for t in range(rounds):
+            play = self.plays[min(t, len(self.plays) - 1)]
+            ask(play, self._ticket)
+            self.losses[t] = loss = function(t + 1, play.copy())
+            tell(self._ticket, loss)
+            self.done[0] = t + 1
+            self._progress(t + 1, rounds)
