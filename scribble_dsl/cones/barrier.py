@@ -21,7 +21,8 @@ def derivatives(cones: Cones, slack: Floats) -> tuple[Floats, sparse.csr_array]:
     gradient, root = np.zeros(len(slack)), np.zeros(len(cones.root_columns))
     _evaluate(cones, np.ascontiguousarray(slack), gradient, root)
     shape = len(cones.root_starts) - 1, len(slack)
-    return gradient, sparse.csr_array((root, cones.root_columns, cones.root_starts), shape=shape)
+    pattern = cones.root_columns.copy(), cones.root_starts  # SciPy sorts the columns in place
+    return gradient, sparse.csr_array((root, *pattern), shape=shape)
 
 
 def depths(cones: Cones, slack: Floats) -> Floats:
