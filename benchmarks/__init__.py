@@ -1,0 +1,1 @@
+"""Measurements against the textbook learner. Run `python -m benchmarks --help`."""

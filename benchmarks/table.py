@@ -1,0 +1,56 @@
+"""Pairs of measurements, printed as Markdown with each ratio beside its target."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Target:
+    """The range in which a ratio should lie."""
+
+    least: float = -math.inf
+    most: float = math.inf
+
+    def __str__(self) -> str:
+        if self.most == math.inf:
+            return f">= {self.least:g}"
+        return (
+            f"<= {self.most:g}" if self.least == -math.inf else f"{self.least:g} to {self.most:g}"
+        )
+
+
+@dataclass(frozen=True)
+class Row:
+    case: str
+    numerator: float
+    denominator: float
+    target: Target
+
+    @property
+    def ratio(self) -> float:
+        # Regret may be negative: no factor is too large for a learner that beats the best point.
+        return self.numerator / self.denominator if self.denominator > 0 else math.inf
+
+    def cells(self) -> list[str]:
+        met = self.target.least <= self.ratio <= self.target.most
+        figures = f"{self.numerator:,.2f}", f"{self.denominator:,.2f}", f"{self.ratio:.2f}"
+        return [self.case, *figures, str(self.target), "yes" if met else "NO"]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    numerator: str
+    denominator: str
+    rows: list[Row]
+
+    def __str__(self) -> str:
+        header = ["case", self.numerator, self.denominator, "ratio", "target", "met"]
+        body = [row.cells() for row in self.rows]
+        first, *widths = (max(map(len, column)) for column in zip(header, *body, strict=True))
+        rule = ["-" * first, *(":".rjust(width, "-") for width in widths)]
+        lines = [
+            "| " + " | ".join([case.ljust(first), *map(str.rjust, cells, widths)]) + " |"
+            for case, *cells in [header, rule, *body]
+        ]
+        return "\n".join([self.title, "", *lines])
