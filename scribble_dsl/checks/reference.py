@@ -1,0 +1,120 @@
+"""The barrier's minimiser by cvxpy, from formulas that share nothing with the kernels.
+
+The problem is posed in the move from a given point, with every logarithm's argument divided by its
+value there. That changes no minimiser, and leaves the solver only numbers near 1.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import cvxpy as cp
+import numpy as np
+import scipy.linalg
+from scipy import sparse
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.cones import barrier, families
+from scribble_dsl.geometry.body import Body
+from scribble_dsl.geometry.linear import unit_rows
+
+# Clarabel stops on the objective's gap, which fixes the point only to about its square root.
+# SCS stops on residuals, which are of first order in the point's error.
+SOLVERS: dict[str, dict[str, Any]] = {
+    "CLARABEL": {
+        "tol_gap_abs": 1e-12,
+        "tol_gap_rel": 1e-12,
+        "tol_feas": 1e-12,
+        "chordal_decomposition_enable": False,
+    },
+    "SCS": {"eps_abs": 1e-10, "eps_rel": 1e-10, "max_iters": 5000},
+}
+
+_SKEWED = 100.0  # a set this much thinner across than along the axes gets axes of its own
+
+
+def _quadratic(slack: Floats, change: Any, move: Any, weights: Floats) -> Any:
+    """top - |tail|^2 / head, which is (top - 2 c.tail + |c|^2 head) - |tail - c head|^2 / head for
+    any c. With c = tail / head at the point, the two terms no longer cancel near the boundary."""
+    top, head, tail = slack[0], slack[1], slack[2:]
+    shear = tail / head
+    gap = top - shear @ tail
+    tangent = np.concatenate([[1.0, shear @ shear], -2 * shear]) / gap
+    sheared = sparse.hstack([np.outer(shear, [0.0, -1.0]), sparse.eye_array(len(tail))])
+    rest = (sheared @ change / np.sqrt(gap * head)) @ move
+    return 1 + (tangent @ change) @ move - cp.quad_over_lin(rest, 1 + (change[1] / head) @ move)
+
+
+# A block's gap over its gap at the point, as a concave expression. The block's entries are
+# `slack + change @ move`.
+GAPS: dict[families.Family, Callable[[Floats, Any, Any, Floats], Any]] = {
+    families.QUADRATIC: _quadratic,
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A solver's minimiser, beside the given point."""
+
+    distance: float  # in the local norm
+    gain: float  # how much lower the objective is there
+
+
+def answers(body: Body, point: Floats, linear: Floats) -> Iterator[Answer]:
+    """Minimises `linear . slack + barrier` by each solver in turn, leaving out those that fail.
+
+    `point` has to be inside the cones, and serves only to set the units.
+    """
+    program = body.program
+    slack = program.slack(point)
+    root = barrier.derivatives(program.cones, slack)[1]
+    axes, equalities, excess = _coordinates(body, point, root @ program.matrix)
+    change = sparse.csr_array(program.matrix @ axes)
+    move = cp.Variable(axes.shape[1])
+    objective = (linear @ change) @ move + _barrier(body, slack, change, move)
+    constraints = [equalities @ move + excess == 0] if len(excess) else []
+    problem = cp.Problem(cp.Minimize(objective), constraints)
+    for solver, settings in SOLVERS.items():
+        with warnings.catch_warnings(action="ignore"):  # of inaccuracy, which the caller measures
+            try:
+                problem.solve(solver, **settings)
+            except cp.SolverError:
+                continue
+            if problem.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+                continue
+            gain = -float(objective.value)
+        if np.isfinite(gain):
+            yield Answer(float(np.linalg.norm(root @ (change @ move.value))), gain)
+
+
+def _barrier(body: Body, slack: Floats, change: sparse.csr_array, move: Any) -> Any:
+    """Less its value at the point."""
+    rows = start = len(body.conic.rows)
+    gaps = [1 + (sparse.diags_array(1 / slack[:rows]) @ change[:rows]) @ move] if rows else []
+    for block in body.conic.blocks:
+        own = slice(start, start + block.entries.size)
+        gaps.append(GAPS[block.family](slack[own], change[own], move, block.weights))
+        start = own.stop
+    return -cp.sum(cp.log(cp.hstack(gaps))) if gaps else 0.0
+
+
+def _coordinates(body: Body, point: Floats, root: sparse.csr_array) -> tuple[Any, Any, Floats]:
+    """Axes along which a unit move is about a unit of the local norm |root @ move|; then the
+    equalities in those axes, and their values at the point."""
+    program = body.program
+    stiffness = sparse.linalg.norm(root, axis=0) if root.shape[0] else np.zeros(program.columns)
+    units = body.scales.copy()
+    if body.chart.size:
+        widths, felt = body.chart.whitened(point).widths(), stiffness > 0
+        units[felt] = np.maximum(widths[felt], 1 / stiffness[felt])
+    axes = sparse.diags_array(units)
+    equalities = sparse.csr_array(program.equalities @ axes)
+    factors = unit_rows(equalities)
+    equalities = sparse.diags_array(factors) @ equalities
+    excess = factors * (program.equalities @ point + program.equality_offset)
+    if (stiffness * units).max() <= _SKEWED:
+        return axes, equalities, excess
+    triangle = np.linalg.qr(sparse.vstack([root @ axes, equalities]).toarray(), mode="r")
+    turn = scipy.linalg.solve_triangular(triangle, np.eye(len(units)))
+    return axes @ turn, equalities @ turn, excess
