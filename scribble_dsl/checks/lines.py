@@ -90,5 +90,7 @@ class Line:
             return math.inf
         for _ in range(_BISECTIONS):
             middle = math.sqrt(inside * outside)
-            inside, outside = (middle, outside) if self.value(middle) < math.inf else (inside, middle)
+            inside, outside = (
+                (middle, outside) if self.value(middle) < math.inf else (inside, middle)
+            )
         return inside

@@ -43,7 +43,11 @@ def _quadratic(slack: Floats, change: Any, move: Any, weights: Floats) -> Any:
     tangent = np.concatenate([[1.0, shear @ shear], -2 * shear]) / gap
     sheared = sparse.hstack([np.outer(shear, [0.0, -1.0]), sparse.eye_array(len(tail))])
     rest = (sheared @ change / np.sqrt(gap * head)) @ move
-    return 1 + (tangent @ change) @ move - cp.quad_over_lin(rest, 1 + (change[1] / head) @ move)
+    return (
+        1
+        + (tangent @ change) @ move
+        - cp.quad_over_lin(rest, 1 + (change[1].toarray() / head) @ move)
+    )
 
 
 # A block's gap over its gap at the point, as a concave expression. The block's entries are

@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scribble_dsl.checks import reference, validation
+from scribble_dsl.checks.validation import validate
+from scribble_dsl.cones.families import FAMILIES
+from scribble_dsl.errors import UnboundedSet
+from tests.checks.sets import BOUNDED, UNBOUNDED, build, random_text, read
+
+
+@pytest.mark.parametrize("name", BOUNDED)
+def test_cvxpy_agrees(name):
+    report = validate(*read(BOUNDED[name]))
+    assert report.ok, str(report)
+    assert report.center_error <= 1e-6
+    assert report.argmin_error <= 1e-3
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6))
+def test_cvxpy_agrees_on_random_sets(seed):
+    report = validate(*read(random_text(np.random.default_rng(seed))), seed=seed)
+    assert report.ok, str(report)
+
+
+def test_every_family_has_a_reference():
+    assert set(reference.GAPS) == set(FAMILIES)
+
+
+@pytest.mark.parametrize("name", ["simplex", "portfolio", "mixed units", "thin", "small cap"])
+@pytest.mark.parametrize("distance", [1e-4, 1e-2])
+def test_a_wrong_centre_fails_by_its_distance(name, distance):
+    description, body = read(BOUNDED[name])
+    move = body.chart.tangents(1)[:, 0]
+    move *= distance / np.linalg.norm(np.linalg.lstsq(body.chart.basis, move, rcond=1e-30)[0])
+    report = validate(description, replace(body, chart=body.chart.whitened(body.center + move)))
+    assert report.verdict == "fail"
+    assert report.center_error == pytest.approx(distance, rel=0.05)
+
+
+def test_argmins_that_stop_early_fail(monkeypatch):
+    monkeypatch.setattr(validation, "_MOST_STEPS", 1)
+    report = validate(*read(BOUNDED["portfolio"]))
+    assert (report.center.verdict, report.verdict) == ("pass", "fail")
+    assert report.argmin_error > 1e-3
+
+
+def test_a_body_that_is_not_the_described_set_fails():
+    description, _ = read("var x; 0 <= x <= 1; cap: x <= 0.2")
+    report = validate(description, build("var x; 0 <= x <= 1"))
+    assert report.verdict == "fail"
+    assert "cap" in str(report)
+
+
+def test_a_failing_solver_is_inconclusive(monkeypatch):
+    def solve(*arguments, **options):
+        raise cp.SolverError
+
+    monkeypatch.setattr(cp.Problem, "solve", solve)
+    report = validate(*read(BOUNDED["box"]))
+    assert (report.ok, report.verdict) == (False, "inconclusive")
+    assert np.isnan(report.center_error)
+    assert np.isnan(report.argmin_error)
+    assert "pass" not in str(report)
+
+
+def test_a_rough_solver_is_inconclusive(monkeypatch):
+    monkeypatch.setattr(reference, "SOLVERS", {"SCS": {"eps_abs": 1e-2, "eps_rel": 1e-2}})
+    assert validate(*read(BOUNDED["cut cone"])).verdict == "inconclusive"
+
+
+def test_an_unbounded_set_has_no_centre_to_validate():
+    with pytest.raises(UnboundedSet):
+        validate(*read(UNBOUNDED["cone"]))
