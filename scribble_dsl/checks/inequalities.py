@@ -79,8 +79,8 @@ def _value_follows_derivatives(line: Line) -> tuple[str, str] | None:
     if least - allowed <= rise <= most + allowed:
         return None
     return NOT_CONVEX if rise < -allowed else NOT_SELF_CONCORDANT, (
-        f"at local distance {_STEP:g} the value is {rise:.6g} above its tangent, where the gradient "
-        f"and the Hessian allow {least:.6g} to {most:.6g}"
+        f"at local distance {_STEP:g} the value is {rise:.6g} above its tangent, where the "
+        f"gradient and the Hessian allow {least:.6g} to {most:.6g}"
     )
 
 

@@ -1,4 +1,4 @@
-"""The engine's barrier kernels, as the verifier reads them: at one point, and along lines from it."""
+"""The engine's barrier kernels, as the verifier reads them: at a point, and along lines."""
 
 import math
 from dataclasses import dataclass

@@ -19,16 +19,16 @@ from scribble_dsl.cones import barrier, families
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.geometry.linear import unit_rows
 
+# In the order tried. SCS stops on residuals, which are of first order in the point's error.
 # Clarabel stops on the objective's gap, which fixes the point only to about its square root.
-# SCS stops on residuals, which are of first order in the point's error.
 SOLVERS: dict[str, dict[str, Any]] = {
+    "SCS": {"eps_abs": 1e-10, "eps_rel": 1e-10, "max_iters": 5000},
     "CLARABEL": {
         "tol_gap_abs": 1e-12,
         "tol_gap_rel": 1e-12,
         "tol_feas": 1e-12,
         "chordal_decomposition_enable": False,
     },
-    "SCS": {"eps_abs": 1e-10, "eps_rel": 1e-10, "max_iters": 5000},
 }
 
 _SKEWED = 100.0  # a set this much thinner across than along the axes gets axes of its own

@@ -28,7 +28,8 @@ def chained_rays(body: Body, rng: np.random.Generator, length: int) -> Iterator[
 
     The line of arrival runs into the nearest face, along which self-concordance is tight.
     """
-    site, arrival = Site(body.chart), []
+    site = Site(body.chart)
+    arrival: list[Line] = []
     for remaining in reversed(range(length)):
         ray = site.random_line(rng)
         yield Sample(site, [*arrival, ray])

@@ -114,7 +114,7 @@ class _Judge:
         return Comparison(name, INCONCLUSIVE, min(distances), remark)
 
     def _outside(self, point: Floats) -> str:
-        """Why the point is not in the set, as the user wrote it or as it was lowered; or nothing."""
+        """Why the point is not in the set, as the user wrote it or as lowered; or nothing."""
         program = self._body.program
         if self._all_played:
             for violation in self._membership.violations(point[: program.played]):

@@ -56,7 +56,7 @@ class Verification:
 
 
 def verify(body: Body, *, seed: int = 0, quick: bool = False) -> Verification:
-    """Tests convexity, self-concordance, theta and the blow-up at the boundary, at sampled points."""
+    """Tests convexity, self-concordance, theta and blow-up at the boundary, at sampled points."""
     failures: dict[str, Failure] = {}
     theta_seen, points = 0.0, 0
     for sample in _samples(body, np.random.default_rng(seed), _QUICK if quick else _FULL):
