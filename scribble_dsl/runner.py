@@ -97,7 +97,7 @@ def _environment(model: Model, losses: Any, rewards: Any, seed: int) -> Obliviou
             "there are no losses to play against",
             fix="Add a `minimize` or `maximize` line, or give a table of losses or rewards.",
         )
-    return DeclaredEnvironment(model.description, seed)
+    return DeclaredEnvironment(model.description.graph, model.description.objective, seed)
 
 
 def _horizon(rounds: int | None, limit: int | None) -> int:

@@ -11,7 +11,7 @@ from scribble_dsl.cones import barrier
 from scribble_dsl.errors import ModelError
 from scribble_dsl.geometry import paths
 from scribble_dsl.geometry.conic import ConicSet
-from scribble_dsl.geometry.hull import Hull, find_hull, with_constants_pinned
+from scribble_dsl.geometry.hull import Hull, find_hull, line_columns, with_constants_pinned
 from scribble_dsl.geometry.linear import ill_conditioned, loosest
 from scribble_dsl.geometry.presolve import Infeasible, simplify
 
@@ -42,6 +42,8 @@ def _enter_rows(hull: Hull, pairs: Integers, notes: Counter[str]) -> Floats | Co
     program = hull.chart.program.polyhedron()
     if program.holds(start):
         return start
+    lines = line_columns(program, np.arange(program.columns))  # which only the blocks close
+    program = program.holding(lines, start[lines])
     slack, reach = program.slack(start), abs(program.matrix) @ hull.widths
     shift = np.maximum(0.1 * reach - slack, 0.0) + np.maximum(-slack, 0.0)
     shift += 4 * program.rounding(np.abs(start))

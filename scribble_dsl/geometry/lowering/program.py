@@ -1,0 +1,102 @@
+"""The conic set under construction: its columns, rows and blocks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from scribble_dsl.arrays import Flags, Integers
+from scribble_dsl.cones.families import Family
+from scribble_dsl.errors import ModelError, Span
+from scribble_dsl.expressions.description import Origin
+from scribble_dsl.expressions.expression import Expression, concatenate
+from scribble_dsl.expressions.graph import Graph
+from scribble_dsl.geometry.conic import Block, ConicSet, Rows
+
+
+class NotConvex(ModelError):
+    """Why the constraint that is being lowered cannot be shown to be convex."""
+
+
+class Program:
+    """Takes expressions in the graph's symbols, which new variables continue, and no atoms."""
+
+    def __init__(self, graph: Graph, origins: list[Origin]) -> None:
+        self.graph = graph
+        self.origin = 0  # the constraint that is being lowered
+        self._origins = origins
+        played, played_vector = graph.variables(played=True)
+        auxiliary, auxiliary_vector = graph.variables(played=False)
+        self._played, self._names = len(played), played + auxiliary
+        self._declared = len(self._names)
+        self._taken = set(self._names)
+        # The last entry stands for every new variable.
+        self._columns = np.full(graph.size + 1, -1)
+        self._columns[played_vector.symbols] = np.arange(self._played)
+        self._columns[auxiliary_vector.symbols] = np.arange(self._played, self._declared)
+        self._columns[-1] = self._declared
+        self._rows: list[Rows] = []
+        self._blocks: list[Block] = []
+
+    @property
+    def span(self) -> Span | None:
+        return self._origins[self.origin].span
+
+    def is_atom(self, symbols: Integers) -> Flags:
+        return self._columns.take(symbols, mode="clip") < 0
+
+    def has_atoms(self, expression: Expression) -> Flags:
+        """For each entry, whether it holds the output of an atom."""
+        flags = np.zeros(expression.size, dtype=bool)
+        flags[expression.owners[self.is_atom(expression.symbols)]] = True
+        return flags
+
+    def variable(self, meaning: str) -> Expression:
+        """A new scalar, named like `norm_1`."""
+        count = len(self._names) - self._declared
+        name = f"{meaning}_{count + 1}"
+        while name in self._taken:
+            name += "_"
+        self._names.append(name)
+        return Expression.of_symbols(self.graph.size + count, ())
+
+    def add_rows(self, rows: Rows) -> None:
+        self._rows.append(self._in_columns(rows))
+
+    def nonnegative(self, expression: Expression) -> None:
+        self.add_rows(self._from_origin(expression))
+
+    def cone(self, family: Family, parts: Sequence[Expression], weights: ArrayLike) -> None:
+        """The parts are the top, one head for each weight, and the tail."""
+        entries = self._in_columns(self._from_origin(concatenate(parts))).expression
+        self._blocks.append(Block(family, entries, np.asarray(weights, dtype=float), self.origin))
+
+    def finish(self, equalities: Rows) -> ConicSet:
+        rows = self._rows[0]
+        if len(self._rows) > 1:
+            origins = np.concatenate([part.origins for part in self._rows])
+            rows = Rows(concatenate([part.expression for part in self._rows]), origins)
+        equalities = self._in_columns(equalities)
+        return ConicSet(self._names, self._played, equalities, rows, self._blocks, self._origins)
+
+    def check_finite(self, expression: Expression) -> None:
+        self._check_finite(self._from_origin(expression))
+
+    def _from_origin(self, expression: Expression) -> Rows:
+        return Rows(expression.ravel(), np.full(expression.size, self.origin))
+
+    def _check_finite(self, rows: Rows) -> None:
+        finite, expression = np.isfinite(rows.expression.offset), rows.expression
+        if not np.isfinite(expression.coefficients).all():
+            finite[expression.owners[~np.isfinite(expression.coefficients)]] = False
+        if not finite.all():
+            span = self._origins[rows.origins[finite.argmin()]].span
+            raise ModelError("this constraint holds a number that is NaN or infinite", span)
+
+    def _in_columns(self, rows: Rows) -> Rows:
+        self._check_finite(rows)
+        old = rows.expression
+        columns = self._columns.take(old.symbols, mode="clip")
+        columns += np.maximum(old.symbols - self.graph.size, 0)
+        new = Expression(old.shape, old.starts, columns, old.coefficients, old.offset)
+        return Rows(new, rows.origins)

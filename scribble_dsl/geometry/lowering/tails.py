@@ -1,0 +1,35 @@
+"""Shorter vectors with the same Euclidean norm."""
+
+import numpy as np
+from scipy import sparse
+
+from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.expressions.expression import Expression
+
+
+def compact(expression: Expression, used: Integers) -> sparse.csr_array:
+    """The coefficients, with one column for each of the sorted symbols `used`."""
+    parts = expression.coefficients, used.searchsorted(expression.symbols), expression.starts
+    return sparse.csr_array(parts, shape=(expression.size, len(used)), copy=True)
+
+
+def spread(matrix: sparse.csr_array, offset: Floats, used: Integers) -> Expression:
+    """The vector `matrix @ (the symbols used) + offset`."""
+    vector = Expression.from_matrix(matrix, offset, offset.shape)
+    vector.symbols = used[vector.symbols]
+    return vector
+
+
+def shortened(tail: Expression) -> Expression:
+    """|A x + b| = |R [x; 1]|, where [A b] = Q R. Taken where R is much the smaller."""
+    used = np.unique(tail.symbols)
+    width, filled = len(used) + 1, len(tail.symbols) + tail.size
+    if tail.size <= 2 * width or width**2 > 2 * filled or tail.size * width > 100 * filled:
+        return tail
+    dense = np.column_stack([compact(tail, used).toarray(), tail.offset])
+    triangle = np.linalg.qr(dense, mode="r")
+    # Rounding error in place of a zero would bound a direction that is free.
+    noise = 8 * np.sqrt(tail.size) * np.finfo(float).eps * np.linalg.norm(dense, axis=0)
+    triangle[np.abs(triangle) < noise] = 0
+    triangle = triangle[triangle.any(axis=1)]
+    return spread(triangle[:, :-1], triangle[:, -1].copy(), used)
