@@ -70,7 +70,9 @@ class Learner:
         outcome = finite(loss, "loss", id) if reward is None else -finite(reward, "reward", id)
         if id not in self._pending:
             told = isinstance(id, numbers.Integral) and 0 < id <= self._asked
-            raise ValueError(f"play {id} was told already" if told else f"no play has the id {id!r}")
+            raise ValueError(
+                f"play {id} was told already" if told else f"no play has the id {id!r}"
+            )
         self._tell(self._pending.pop(id), outcome)
 
     def recommend(self) -> Floats:

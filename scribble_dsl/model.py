@@ -93,14 +93,18 @@ class Model:
             x = [x[name] for name in self.names]
         array = np.asarray(x, dtype=float)
         if array.size != len(self.names):
-            raise ValueError(f"expected {len(self.names)} numbers, one a variable, not {array.size}")
+            raise ValueError(
+                f"expected {len(self.names)} numbers, one a variable, not {array.size}"
+            )
         return array.ravel()
 
     def named(self, x: Floats) -> dict[str, float]:
         return dict(zip(self.names, x.tolist(), strict=True))
 
     def __repr__(self) -> str:
-        return f"<Model: {len(self.names)} variables, dimension {self.dimension}, theta {self.theta}>"
+        return (
+            f"<Model: {len(self.names)} variables, dimension {self.dimension}, theta {self.theta}>"
+        )
 
     @cached_property
     def _declared_auxiliary(self) -> int:
@@ -120,7 +124,7 @@ class Model:
 
 
 class Barrier:
-    """A model's barrier. With auxiliary variables, the numbers are those of its minimum over them."""
+    """A model's barrier. With auxiliary variables, the numbers are of its minimum over them."""
 
     def __init__(self, model: Model) -> None:
         self._model = model

@@ -122,7 +122,10 @@ class _Record:
         self._progress = progress or (lambda done, rounds: None)
         self.done, self.total = np.zeros(1, dtype=np.int64), np.zeros(size + 1)
         try:
-            self.losses, self.plays = np.empty(rounds), np.empty((rounds if keep_points else 1, size))
+            self.losses, self.plays = (
+                np.empty(rounds),
+                np.empty((rounds if keep_points else 1, size)),
+            )
         except MemoryError as error:
             raise ModelError(f"{rounds:,} rounds do not fit in memory: {error}") from None
 
@@ -134,7 +137,11 @@ class _Record:
                 began = time.perf_counter()
                 if not loop.play_rounds(self._state, vectors[:height], constants, *record):
                     raise ModelError(f"the loss of round {self.done[0] + 1} is too large to hold")
-                full, vectors, constants = len(vectors) > height, vectors[height:], constants[height:]
+                full, vectors, constants = (
+                    len(vectors) > height,
+                    vectors[height:],
+                    constants[height:],
+                )
                 if full and time.perf_counter() - began < _SLICE / 4:
                     height *= 4
                 self._progress(int(self.done[0]), rounds)

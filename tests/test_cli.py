@@ -98,6 +98,8 @@ signal.signal({signal.SIGINT:d}, signal.default_int_handler)
 tqdm.tqdm.update = lambda bar, n: signal.raise_signal({signal.SIGINT:d})
 sys.exit(main(["run", "model.kset", "--rounds", "1e6"]))
 """
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
     assert done.returncode == 130
     assert "before Ctrl-C" in done.stdout and "Traceback" not in done.stderr

@@ -18,7 +18,9 @@ def parser() -> argparse.ArgumentParser:
     barrier.add_argument("--derivatives", action="store_true", help="with gradient and Hessian")
 
     verify = _command(commands, "verify", "describe:verify", "check the barrier's inequalities")
-    validate = _command(commands, "validate", "describe:validate", "check x1 and argmins with cvxpy")
+    validate = _command(
+        commands, "validate", "describe:validate", "check x1 and argmins with cvxpy"
+    )
     for check in (verify, validate):
         check.add_argument("--seed", type=whole_number, default=0, metavar="S")
 
@@ -27,7 +29,9 @@ def parser() -> argparse.ArgumentParser:
     table.add_argument("--losses", metavar="CSV", help="one row a round, one column a variable")
     table.add_argument("--rewards", metavar="CSV", help="the same, where more is better")
     run.add_argument("--rounds", type=whole_number, metavar="T", help="how many rounds to play")
-    run.add_argument("--method", metavar="M", help="scribble (the default), paper, newton or center")
+    run.add_argument(
+        "--method", metavar="M", help="scribble (the default), paper, newton or center"
+    )
     run.add_argument("--seed", type=whole_number, metavar="S", help="of all random draws (0)")
     run.add_argument("--loss-bound", type=float, metavar="L", help="of Theorem 5.3 (worked out)")
     run.add_argument("--plays", metavar="CSV", help="write every play and its outcome here")

@@ -51,7 +51,7 @@ def number(value: float) -> str:
 
 
 def by_name(model: Model, columns: Mapping[str, Floats]) -> list[str]:
-    """A table with a row for each variable, in as many digits as that variable's range calls for."""
+    """A table with a row for each variable, in as many digits as its range calls for."""
     rows = [["", *columns]]
     for i, name in enumerate(model.names[:MOST_SHOWN]):
         places = 4 - math.floor(math.log10(model.body.scales[i]))

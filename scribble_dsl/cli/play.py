@@ -31,7 +31,9 @@ def run(arguments: Namespace) -> int:
         rows = zip(range(1, result.rounds + 1), outcomes, result.points, strict=True)
         write_csv(arguments.plays, ["round", *model.names, kind], ([t, *x, v] for t, v, x in rows))
 
-    assert result.best is not None and result.regret is not None and result.center_regret is not None
+    assert (
+        result.best is not None and result.regret is not None and result.center_regret is not None
+    )
     facts = {
         "rounds": result.rounds,
         "method": result.method,

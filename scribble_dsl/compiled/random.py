@@ -17,7 +17,7 @@ _SECOND_MIXER = np.uint64(0x94D049BB133111EB)
 
 
 def seeded(seed: int | None) -> Stream:
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    return np.random.SeedSequence(seed).generate_state(1, np.uint64).view(np.uint64)
 
 
 @inline

@@ -63,7 +63,9 @@ def root(block: Any, weights: Floats, slack: Floats, out: Floats) -> None:
         coupling = slope * by_head_tail * by_first / pivot
         explained += coupling * coupling
         for j in range(heads):
-            out[at + width + j] = coupling * generated.head_term(family, slack[1 + j], weights[1 + j])[1]
+            out[at + width + j] = (
+                coupling * generated.head_term(family, slack[1 + j], weights[1 + j])[1]
+            )
         at += width + heads
 
     # What is left over the heads is diagonal + rank_one * d d', with d the slopes of their terms.

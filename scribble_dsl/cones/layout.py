@@ -30,7 +30,7 @@ class Cones(NamedTuple):
     """The slack vector holds the linear rows, then each block's entries."""
 
     rows: int
-    blocks: np.ndarray | None  # of BLOCK; None keeps the code for blocks out of a polytope's kernels
+    blocks: np.ndarray | None  # of BLOCK; None keeps their code out of a polytope's kernels
     weights: Floats  # for each slack; read at the heads
     root_starts: Integers  # R's pattern, in CSR form
     root_columns: Integers
@@ -48,7 +48,15 @@ def lay_out(rows: int, blocks: Sequence[tuple[Family, int, Floats]]) -> Cones:
         columns.append(start + column)
         weights[start + 1 : start + 1 + len(shares)] = shares
         stop, root_stop = start + size, root_start + len(count)
-        table[index] = family.code, start, stop, len(shares), family.term_width, root_start, root_stop
+        table[index] = (
+            family.code,
+            start,
+            stop,
+            len(shares),
+            family.term_width,
+            root_start,
+            root_stop,
+        )
         start, root_start = stop, root_stop
     starts = np.concatenate([[0], *counts]).cumsum()
     return Cones(rows, table if blocks else None, weights, starts, np.concatenate(columns))
@@ -58,6 +66,6 @@ def _root_pattern(family: Family, size: int, heads: int) -> tuple[Integers, Inte
     """How many entries each of a block's rows of R has, and their columns within the block."""
     terms = np.arange(1 + heads, size).reshape(-1, family.term_width)
     term_rows = np.hstack([terms, np.broadcast_to(1 + np.arange(heads), (len(terms), heads))])
-    counts = [[size], np.full(len(terms), term_rows.shape[1]), np.arange(heads, 0, -1)]
+    counts = [np.array([size]), np.full(len(terms), term_rows.shape[1]), np.arange(heads, 0, -1)]
     columns = [np.arange(size), term_rows.ravel(), 1 + np.triu_indices(heads)[1]]
     return np.concatenate(counts), np.concatenate(columns)

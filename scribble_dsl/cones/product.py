@@ -57,7 +57,9 @@ def root(cones: Cones, blocks: Any, slack: Floats, out: Floats) -> None:
     if blocks is not None:
         for block in blocks:
             own = slice(block.start, block.stop)
-            gaps.root(block, cones.weights[own], slack[own], out[cones.root_starts[block.root_start] :])
+            gaps.root(
+                block, cones.weights[own], slack[own], out[cones.root_starts[block.root_start] :]
+            )
 
 
 @kernel

@@ -7,8 +7,8 @@ import numpy as np
 from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import atoms, signals
-from scribble_dsl.expressions.evaluate import Evaluator, Step, Trace
 from scribble_dsl.expressions.description import Objective
+from scribble_dsl.expressions.evaluate import Evaluator, Step, Trace
 from scribble_dsl.expressions.graph import Graph
 
 _BLOCK = 1 << 16  # numbers: a block's values stay in the processor's cache
@@ -71,7 +71,9 @@ class DeclaredEnvironment:
         maps = [self._loss, *(part for step in evaluator.steps for part in step.arguments)]
         if any(((m.rows >= evaluator.played) & (m.rows < evaluator.variables)).any() for m in maps):
             fix = "Declare it with `var`, or take it out of this line."
-            raise ModelError("an `aux` variable is never played, so it has no loss", self._span, fix)
+            raise ModelError(
+                "an `aux` variable is never played, so it has no loss", self._span, fix
+            )
         carriers = []
         for index, step in enumerate(evaluator.steps):
             carried = [k for k, part in enumerate(step.arguments) if carries[part.rows].any()]

@@ -95,7 +95,7 @@ class Expression:
         parts = self.coefficients, self.symbols, self.starts
         return sparse.csr_array(parts, shape=(self.size, symbol_count), copy=True)
 
-    def entry(self, position: int) -> Expression:
+    def entry(self, position: int | np.integer) -> Expression:
         """The scalar at this position of the flattened array."""
         first, last = self.starts.item(position), self.starts.item(position + 1)
         symbols, coefficients = self.symbols[first:last], self.coefficients[first:last]

@@ -25,7 +25,7 @@ class DenseChart:
 
     @classmethod
     def near(cls, program: Program, guess: Floats, widths: Floats) -> "DenseChart":
-        """A chart whose origin is the point of the hull nearest to `guess`, in units of `widths`."""
+        """A chart about the point of the hull nearest to `guess`, in units of `widths`."""
         equalities = program.equalities.toarray() * widths
         lengths = np.linalg.norm(equalities, axis=1)
         equalities /= lengths[:, None]

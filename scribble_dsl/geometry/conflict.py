@@ -20,7 +20,9 @@ _MOST_SINGLED_OUT = 40
 def explain_empty(conic: ConicSet) -> EmptySet:
     statements: dict[object, Group] = {}
     for index, origin in enumerate(conic.origins):
-        statements.setdefault((origin.span, origin.text) if origin.span else index, []).append(index)
+        statements.setdefault((origin.span, origin.text) if origin.span else index, []).append(
+            index
+        )
 
     def conflicts(groups: list[Group]) -> bool:
         return _is_empty(conic, [origin for group in groups for origin in group])

@@ -59,7 +59,7 @@ def line_columns(program: Program, among: Integers) -> Integers:
 
 
 def with_constants_pinned(hull: Hull) -> ConicSet | None:
-    """The set with each slack that the equalities fix written as its value; None if there is none."""
+    """The set with each slack that the equalities fix as a constant; None if there is none."""
     conic, chart = hull.conic, hull.chart
     if not len(conic.equalities):
         return None

@@ -85,6 +85,7 @@ def _enter_blocks(hull: Hull, start: Floats) -> Floats | ConicSet:
         point, height = chart.origin[:-1], chart.origin[-1]
         if height < 0 and program.holds(point):
             return point
-    if height > 10 * fall:
+        stuck = height > 10 * fall
+    if stuck:
         raise Infeasible
     raise ModelError("the set has no interior: a curved constraint can hold only with equality")

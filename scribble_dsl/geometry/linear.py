@@ -54,7 +54,9 @@ def loosest(rows: sparse.csr_array, equalities: sparse.csr_array) -> tuple[Float
     can be, and which rows those are (Freund, Roundy and Todd's linear program)."""
     (count, columns), fixed = rows.shape, equalities.shape[0]
     rows, equalities = (sparse.diags_array(unit_rows(part)) @ part for part in (rows, equalities))
-    matrix = sparse.block_array([[rows, -sparse.eye_array(count)], [equalities, None]], format="csr")
+    matrix = sparse.block_array(
+        [[rows, -sparse.eye_array(count)], [equalities, None]], format="csr"
+    )
     program = LinearProgram(
         matrix,
         lowest=np.zeros(count + fixed),

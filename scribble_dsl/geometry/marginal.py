@@ -64,7 +64,9 @@ class Marginal:
     def _derivatives(self, x: Floats) -> tuple[Floats, sparse.csr_array]:
         slack = self._program.slack(self._lifted(x))
         if barrier.value(self._program.cones, slack) == np.inf:
-            raise ValueError("the barrier has no derivatives here: the point is not strictly inside")
+            raise ValueError(
+                "the barrier has no derivatives here: the point is not strictly inside"
+            )
         return barrier.derivatives(self._program.cones, slack)
 
     def _lifted(self, x: Floats) -> Floats:

@@ -78,9 +78,10 @@ class Membership:
     def _allowed(self, sizes: Floats, tolerance: float) -> Floats:
         entries, ranges = self._entries, sizes.copy()
         ranges[: len(self._scale)] = self._scale
-        leeway = np.abs(entries.expression.coefficients) * (
-            tolerance * ranges + _ROUNDING * sizes
-        )[entries.rows]
+        leeway = (
+            np.abs(entries.expression.coefficients)
+            * (tolerance * ranges + _ROUNDING * sizes)[entries.rows]
+        )
         allowed = _ROUNDING * np.abs(entries.expression.offset)
         allowed += np.bincount(entries.owners, leeway, len(allowed))
         for index in self._matrices:

@@ -27,11 +27,15 @@ class Optimizer:
             return body.center[: body.conic.played].copy()
         point = None if body.conic.blocks else self._vertex(cost)
         if point is None:
-            for chart, weight in paths.follow(body.chart, cost, np.zeros_like(cost)):
-                point = chart.origin
-                if 1 / weight < accuracy * spread:
-                    break
-        return np.array(point[: body.conic.played])
+            point = self._end_of_path(cost, accuracy * spread)
+        return point[: body.conic.played].copy()
+
+    def _end_of_path(self, cost: Floats, gap: float) -> Floats:
+        path = paths.follow(self._body.chart, cost, np.zeros_like(cost))
+        chart, weight = next(path)
+        while weight * gap < 1 and (further := next(path, None)):
+            chart, weight = further
+        return chart.origin
 
     def _vertex(self, cost: Floats) -> Floats | None:
         """None where HiGHS's tolerances are too coarse for the set's shape."""
@@ -52,4 +56,6 @@ class Optimizer:
         factors, fixed = unit_rows(matrix), program.equalities.shape[0]
         lowest = factors * np.append(-program.slack(self._body.center), np.zeros(fixed))
         highest = np.repeat([np.inf, 0.0], [len(program.offset), fixed])
-        return LinearProgram(sparse.csr_array(sparse.diags_array(factors) @ matrix), lowest, highest)
+        return LinearProgram(
+            sparse.csr_array(sparse.diags_array(factors) @ matrix), lowest, highest
+        )

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from scribble_dsl.arrays import Floats, Integers
 
-# A row counts as dependent when this fraction of its length, or less, lies outside the others' span.
+# A row is dependent when this fraction of its length, or less, lies outside the others' span.
 _DEPENDENT = 1e-12
 
 

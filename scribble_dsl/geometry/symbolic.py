@@ -31,7 +31,9 @@ def terms(body: Body) -> list[Term]:
         logs.setdefault(int(conic.rows.origins[row]), []).append((slack, shares.get(row, 1.0)))
     for block in conic.blocks:
         entries, weights = _written_out(block.entries, columns), list(map(_number, block.weights))
-        logs.setdefault(block.origin, []).append((formulas.gap(block.family, entries, weights), 1.0))
+        logs.setdefault(block.origin, []).append(
+            (formulas.gap(block.family, entries, weights), 1.0)
+        )
     return [
         Term(
             conic.origins[origin],

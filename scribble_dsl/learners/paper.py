@@ -102,7 +102,7 @@ def create(body: Body, options: protocol.Options, exact: bool = True) -> Paper:
     size = len(at.z)
     lengths = np.zeros((size, n))
     played = body.chart.basis[: body.conic.played, size - n :]
-    lengths[size - n :] = np.linalg.qr(played / np.abs(played).max(), mode="r").T
+    lengths[size - n :] = np.transpose(np.linalg.qr(played / np.abs(played).max(), mode="r"))
     work, counters = np.zeros(1 + 6 * n + 2 * n * n), np.zeros(3 + 5 * n, dtype=np.int64)
     eigen = Eigenproblem(lengths, lengths.copy(), np.zeros((n, n)), np.zeros(n), work, counters)
     direction = at.blank_directions(1)

@@ -1,4 +1,4 @@
-"""Losses in unknown units, with an unknown offset and the odd wild value, made fit to learn from."""
+"""Losses in unknown units, with an offset and the odd wild value, made fit to learn from."""
 
 from typing import Any
 
@@ -51,7 +51,7 @@ def residual(gauge: Any, loss: float) -> float:
 
 @inline
 def _calibrate(gauge: Any, loss: float) -> None:
-    """The first three losses set the level and the limit, in a way that one of them cannot spoil."""
+    """The first three losses set the level and the limit, which no one of them can spoil."""
     if gauge.seen == 1:
         gauge.level = loss
     elif gauge.seen == 2:

@@ -22,7 +22,10 @@ def table(line, rounds, seed=0):
     [
         ("minimize 2 x[1] - x[2] + 3", lambda t: [2, -1, 3]),
         ("maximize (P[round + 1] / P[round] - 1) @ x", lambda t: [*(1 - P[t] / P[t - 1]), 0]),
-        ("minimize sin(round) * (x[1] + 1) + x[2] / round", lambda t: [np.sin(t), 1 / t, np.sin(t)]),
+        (
+            "minimize sin(round) * (x[1] + 1) + x[2] / round",
+            lambda t: [np.sin(t), 1 / t, np.sin(t)],
+        ),
         ("minimize x[1] if round <= 5 else 2 x[2]", lambda t: [1, 0, 0] if t <= 5 else [0, 2, 0]),
         ("minimize P[round - 1] @ x if round > 1 else 0", lambda t: [*(P[t - 2] * (t > 1)), 0]),
         ("minimize x[mod(round, 2) + 1]", lambda t: [t % 2 == 0, t % 2 == 1, 0]),

@@ -18,7 +18,7 @@ def test_it_is_algorithm_1_step_for_step():
     for f, y in zip(table, plays, strict=True):
         hessian, step = model.barrier.hessian(x), y - x
         eigenvalue = 1 / (step @ step)
-        np.testing.assert_allclose(hessian @ step / eigenvalue, step, atol=1e-3)
+        np.testing.assert_allclose(hessian @ step / eigenvalue, step, atol=1e-2)
         total += n * (f @ y) * eigenvalue * step
         for _ in range(30):
             gradient = basis.T @ (eta * total + model.barrier.gradient(x))

@@ -27,7 +27,7 @@ def shortened(tail: Expression) -> Expression:
     if tail.size <= 2 * width or width**2 > 2 * filled or tail.size * width > 100 * filled:
         return tail
     dense = np.column_stack([compact(tail, used).toarray(), tail.offset])
-    triangle = np.linalg.qr(dense, mode="r")
+    triangle = np.asarray(np.linalg.qr(dense, mode="r"))
     # Rounding error in place of a zero would bound a direction that is free.
     noise = 8 * np.sqrt(tail.size) * np.finfo(float).eps * np.linalg.norm(dense, axis=0)
     triangle[np.abs(triangle) < noise] = 0
