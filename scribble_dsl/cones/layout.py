@@ -30,7 +30,7 @@ class Cones(NamedTuple):
     """The slack vector holds the linear rows, then each block's entries."""
 
     rows: int
-    blocks: np.ndarray | None  # of BLOCK; None keeps their code out of a polytope's kernels
+    blocks: Any  # of BLOCK; None keeps their code out of a polytope's kernels
     weights: Floats  # for each slack; read at the heads
     root_starts: Integers  # R's pattern, in CSR form
     root_columns: Integers

@@ -23,7 +23,7 @@ _SPELLINGS = {
 
 @dataclass(frozen=True)
 class Cells:
-    """Rows of equal length, without padding, titles, empty rows or empty columns at the edges."""
+    """Rows of equal length, without padding, titles, empty rows or empty columns."""
 
     file: str
     rows: list[list[str]]
@@ -84,8 +84,10 @@ def read_cells(path: str | Path) -> Cells:
         raise ModelError(f"{file} is empty")
     numbered = numbered[_count_titles([row for _, row in numbered[:_SAMPLE_ROWS]]) :]
     width = max(len(row) for _, row in numbered)
-    margin = min(next(i for i, text in enumerate(row) if text) for _, row in numbered)
-    rows = [row[margin:] + [""] * (width - len(row)) for _, row in numbered]
+    filled = sorted({column for _, row in numbered for column, text in enumerate(row) if text})
+    rows = [row + [""] * (width - len(row)) for _, row in numbered]
+    if len(filled) < width:
+        rows = [[row[column] for column in filled] for row in rows]
     return Cells(file, rows, [line for line, _ in numbered], delimiter)
 
 

@@ -20,6 +20,7 @@ from scribble_dsl.frontends.cells import Cells, is_number, read_cells
 _INDEX_HEADER = re.compile(r"|#|unnamed: 0|index|id|row|round|step|period|date|timestamp", re.I)
 # Headers that may also name data: such a column labels the rows only if it counts upwards.
 _COUNTER_HEADER = re.compile(r"t|time|hour|day|week|month|year|no\.?|nr\.?", re.I)
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.I)
 _MISSING = re.compile(r"|-+|\?|[+-]?(nan|inf|infinity)|n/?a|null|none|#.*", re.I)
 
 
@@ -31,6 +32,7 @@ class Table:
     values: Floats
     source: str = "the table"
     index: "Table | None" = None  # the leading column, if it is numeric: a variable may claim it
+    rows: list[str] | None = None  # the leading column, if it holds dates or names
 
 
 def read_table(path: str | Path) -> Table:
@@ -42,12 +44,15 @@ def read_table(path: str | Path) -> Table:
     leading = [row[0] for row in cells.rows[first:]]
     skipped = 1 if len(cells.rows[0]) > 1 and _are_labels(leading) else 0
     values = _numbers(cells, header, skipped)
+    rows = leading if skipped else None
+    if rows and _TOTAL.fullmatch(rows[-1]) and _ends_with_sums(values):
+        rows, values = rows[:-1], values[:-1]
     if header is None:
-        return Table(None, values, cells.file)
+        return Table(None, values, cells.file, rows=rows)
     if "" in header[1:]:
         fix = "Name every column. A number with a decimal comma needs `;` between the cells."
         raise cells.error(0, header.index("", 1), "this column has numbers but no name", fix)
-    table = Table(header[skipped:], values, cells.file)
+    table = Table(header[skipped:], values, cells.file, rows=rows)
     return table if skipped else _without_index(table)
 
 
@@ -82,6 +87,12 @@ def match_columns(table: Any, names: Sequence[str]) -> Floats:
         fix = "Name each column after its variable, or remove the header to match by position."
         raise ModelError(f"{table.source} has {', and '.join(faults)}", fix=fix)
     return values.take([positions[name] for name in names], axis=1)
+
+
+def _ends_with_sums(values: Floats) -> bool:
+    """Whether the last row adds up the others, as far as rounded cells can show it."""
+    slack = 0.01 * np.abs(values[:-1]).sum(axis=0)
+    return len(values) > 2 and bool((np.abs(values[:-1].sum(axis=0) - values[-1]) <= slack).all())
 
 
 def _is_text(cell: str) -> bool:

@@ -10,7 +10,6 @@ import numpy as np
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.expression import Expression, describe_shape
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.cells import read_cells
 from scribble_dsl.frontends.kset.mistakes import listing
 from scribble_dsl.frontends.kset.values import Array, Members, matching, stack
 from scribble_dsl.frontends.tables import read_table
@@ -20,9 +19,7 @@ def csv(path: Path) -> Array:
     """The table's numbers, labelled by its header and by its leading column of names."""
     table = read_table(path)
     height, width = table.values.shape
-    cells = read_cells(path).rows[-height:]
-    has_names = table.index is None and len(cells[0]) > width
-    rows = _labels([row[0] for row in cells]) if has_names else None
+    rows = _labels(table.rows) if table.rows else None
     header = _labels(table.columns) if table.columns else None
     # A symmetric table, such as a covariance, has its rows in the order of its columns.
     if rows is None and height == width and np.allclose(table.values, table.values.T, atol=0):
