@@ -8,7 +8,7 @@ from scribble_dsl.errors import EmptySet, ModelError, UnboundedSet
 if TYPE_CHECKING:
     from scribble_dsl.assurance import validate, verify
     from scribble_dsl.learner import Learner, Play
-    from scribble_dsl.model import Model, load, parse
+    from scribble_dsl.model import Model, from_cvxpy, load, parse
     from scribble_dsl.result import Result
     from scribble_dsl.runner import Interrupted, run
 
@@ -21,6 +21,7 @@ __all__ = [
     "Play",
     "Result",
     "UnboundedSet",
+    "from_cvxpy",
     "load",
     "parse",
     "run",

@@ -12,6 +12,7 @@ from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.description import Constraint, Description, Origin, Relation
 from scribble_dsl.frontends import kset
+from scribble_dsl.frontends.files import read_model_file
 from scribble_dsl.geometry import body
 from scribble_dsl.geometry.lowering import lower
 from scribble_dsl.geometry.marginal import Marginal
@@ -162,7 +163,26 @@ def parse(text: str, params: Mapping[str, Any] | None = None, *, box: float | No
 
 
 def load(
-    path: str | Path, params: Mapping[str, Any] | None = None, *, box: float | None = None
+    path: str | Path,
+    params: Mapping[str, Any] | None = None,
+    *,
+    box: float | None = None,
+    relax: bool = False,
 ) -> Model:
-    """The model in a `.kset` file. `params` override the file's own."""
-    return Model(kset.read_file(path, params), box)
+    """The model in a `.kset`, `.mps`, `.lp` or `.ine` file.
+
+    `params` override a `.kset` file's own. `relax` lets integer variables take any value.
+    """
+    return Model(read_model_file(path, params, relax), box)
+
+
+def from_cvxpy(
+    constraints: Any, variables: Any = None, *, box: float | None = None, relax: bool = False
+) -> Model:
+    """The set that cvxpy constraints, or a Problem's, describe.
+
+    `variables` are played, in order, and any others are auxiliary.
+    """
+    from scribble_dsl.frontends import cvxpy_models
+
+    return Model(cvxpy_models.read(constraints, variables, relax=relax), box)

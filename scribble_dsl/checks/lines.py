@@ -9,7 +9,7 @@ import numpy as np
 from scribble_dsl.arrays import Floats
 from scribble_dsl.cones import barrier
 from scribble_dsl.geometry import newton
-from scribble_dsl.geometry.chart import DenseChart as Chart
+from scribble_dsl.geometry.charts import Chart
 from scribble_dsl.geometry.program import EPSILON
 
 _TANGENTS = 16  # mixed into one random direction
@@ -45,7 +45,7 @@ class Site:
 
     def steepest(self) -> Floats:
         """The direction that attains `theta`: Newton's."""
-        at = newton.start(self.program.cones, self.chart.frame(), self.chart.size)
+        at = newton.start(self.program.cones, self.chart.frame())
         newton.minimize(at, np.zeros(self.chart.size), 0.0, 0)
         return at.step_image[len(self.slack) :]
 

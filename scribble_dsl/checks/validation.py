@@ -126,8 +126,8 @@ class _Judge:
 
 def _argmins(body: Body, seed: int) -> Iterator[tuple[float, Floats, Floats]]:
     """For each strength: the compiled argmin, and its linear term as weights on the slacks."""
-    program, size = body.program, body.chart.size
-    at, at_center = (newton.start(program.cones, body.chart.frame(), size) for _ in range(2))
+    program = body.program
+    at, at_center = (body.iterate() for _ in range(2))
     _, root = barrier.derivatives(program.cones, program.slack(body.center))
     for strength, estimates in zip(_STRENGTHS, _summed_estimates(body, seed), strict=False):
         linear = estimates * (strength / newton.minimize(at_center, estimates, 0.0, 0))

@@ -53,10 +53,11 @@ def _command(commands: Any, name: str, handler: str, summary: str) -> argparse.A
     """A command that reads a model. `handler` is `module:function` in this package."""
     command: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
     command.set_defaults(handler=handler)
-    command.add_argument("file", metavar="FILE", help="a .kset file")
+    command.add_argument("file", metavar="FILE", help="a .kset, .mps, .lp or .ine file")
     command.add_argument(
         "--param", action="append", default=[], metavar="NAME=VALUE", help="override a param"
     )
     command.add_argument("--box", type=float, metavar="B", help="add |x| <= B for every variable")
+    command.add_argument("--relax", action="store_true", help="let integers take any value")
     command.add_argument("--json", action="store_true", help="print JSON, for programs")
     return command

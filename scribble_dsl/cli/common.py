@@ -23,7 +23,7 @@ def read_model(arguments: Namespace) -> Model:
         if not equals:
             raise ModelError(f"--param takes NAME=VALUE, as in budget=8000, not {assignment!r}")
         params[name.strip()] = parse_value(value)
-    return load(arguments.file, params, box=arguments.box)
+    return load(arguments.file, params, box=arguments.box, relax=arguments.relax)
 
 
 def emit(arguments: Namespace, facts: Mapping[str, Any], lines: list[str]) -> None:

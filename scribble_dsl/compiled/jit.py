@@ -54,7 +54,7 @@ def entry(function: Callable[..., Any]) -> Any:
     """A function that Python calls. Its machine code is kept on disk."""
     # numba checks only the entry's own file for changes, and names its cache after the function.
     function.__qualname__ += "_" + _source_digest()
-    options = {**_OPTIONS, "no_cfunc_wrapper": True, "nogil": True}
+    options = {**_OPTIONS, "no_cfunc_wrapper": True}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no folder can be written to

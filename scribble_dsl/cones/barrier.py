@@ -7,7 +7,7 @@ from scipy import sparse
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled.jit import entry
-from scribble_dsl.cones import gaps, product
+from scribble_dsl.cones import families, gaps, product
 from scribble_dsl.cones.layout import Cones
 
 
@@ -25,24 +25,27 @@ def derivatives(cones: Cones, slack: Floats) -> tuple[Floats, sparse.csr_array]:
     return gradient, sparse.csr_array((root, *pattern), shape=shape)
 
 
-def depths(cones: Cones, slack: Floats) -> Floats:
-    """Each block's gap, which is negative outside. The rows have to hold."""
+def gaps_of(cones: Cones, slack: Floats) -> Floats:
+    """Each block's gap, which is negative outside, and NaN for a semidefinite block."""
     out = np.zeros(len(cones.blocks))
-    _depths(cones, np.ascontiguousarray(slack), out)
+    _gaps(cones, np.ascontiguousarray(slack), out)
     return out
 
 
 def lift(cones: Cones, slack: Floats) -> Floats:
-    """A change of the slacks that puts every block well inside, and leaves the rows alone."""
+    """A change of the slacks that puts every block well inside. The rows have to hold."""
     shift = np.zeros(len(slack))
-    for block, depth in zip(cones.blocks, depths(cones, slack), strict=True):
-        size = np.abs(slack[block["start"] : block["stop"]]).max()
-        shift[block["start"]] = 2 * max(-depth, 0.0) + (1e-3 * size or 1.0)
+    for block, gap in zip(cones.blocks, gaps_of(cones, slack), strict=True):
+        entries, raised = slack[block["start"] : block["stop"]], 0
+        if block["family"] == families.SEMIDEFINITE.code:
+            positions = families.triangle_position(*np.indices((block["side"],) * 2))
+            gap, raised = np.linalg.eigvalsh(entries[positions])[0], positions.diagonal()
+        shift[block["start"] + raised] = 2 * max(-gap, 0.0) + (1e-3 * np.abs(entries).max() or 1.0)
     return shift
 
 
 @entry
-def _depths(cones: Cones, slack: Floats, out: Floats) -> None:
+def _gaps(cones: Cones, slack: Floats, out: Floats) -> None:
     for i, block in enumerate(cones.blocks):
         own = slice(block.start, block.stop)
         out[i] = gaps.gap_derivatives(block, cones.weights[own], slack[own])[0]

@@ -29,11 +29,22 @@ class Formula:
 
 FORMULAS = {
     families.QUADRATIC: Formula(top - tail / head, head_term=entry, tail_term=first**2),
+    families.ENTROPY: Formula(top - tail, tail_term=first * sympy.log(first / second)),
+    families.GEOMETRIC: Formula(top + sympy.exp(head), head_term=weight * sympy.log(entry)),
+    families.POWER: Formula(
+        top + sympy.exp(head) - tail / sympy.exp(head),
+        head_term=weight * sympy.log(entry),
+        tail_term=first**2,
+    ),
 }
 
 
 def gap(family: Family, entries: Sequence[sympy.Expr], weights: Sequence[sympy.Expr]) -> sympy.Expr:
-    """The gap of one block, written out in its entries."""
+    """What one block takes the logarithm of, written out in its entries."""
+    if family is families.SEMIDEFINITE:
+        side = families.side_of(len(entries))
+        matrix = sympy.Matrix(side, side, lambda i, j: entries[families.triangle_position(i, j)])
+        return sympy.Determinant(sympy.ImmutableMatrix(matrix))
     formula, width = FORMULAS[family], family.term_width
     heads, terms = entries[1 : 1 + len(weights)], entries[1 + len(weights) :]
     head_terms = [

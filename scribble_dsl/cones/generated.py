@@ -17,6 +17,12 @@ def head_term(family: int, entry: float, weight: float) -> tuple[float, ...]:
     """value, dentry, dentry dentry"""
     if family == 0:  # quadratic
         return entry, 1.0, 0.0
+    if family == 1:  # entropy
+        return 0.0, 0.0, 0.0
+    if family == 2:  # geometric mean
+        return weight*math.log(entry), weight/entry, -weight/entry**2
+    if family == 3:  # power
+        return weight*math.log(entry), weight/entry, -weight/entry**2
     return math.nan, math.nan, math.nan
 
 
@@ -24,6 +30,15 @@ def head_term(family: int, entry: float, weight: float) -> tuple[float, ...]:
 def tail_term(family: int, first: float, second: float) -> tuple[float, ...]:
     """value, dfirst, dsecond, dfirst dfirst, dfirst dsecond"""
     if family == 0:  # quadratic
+        return first**2, 2*first, 0.0, 2.0, 0.0
+    if family == 1:  # entropy
+        common0 = 1/second
+        common1 = common0*first
+        common2 = math.log(common1)
+        return common2*first, common2 + 1, -common1, 1/first, -common0
+    if family == 2:  # geometric mean
+        return 0.0, 0.0, 0.0, 0.0, 0.0
+    if family == 3:  # power
         return first**2, 2*first, 0.0, 2.0, 0.0
     return math.nan, math.nan, math.nan, math.nan, math.nan
 
@@ -35,4 +50,14 @@ def gap(family: int, top: float, head: float, tail: float) -> tuple[float, ...]:
         common0 = 1/head
         common1 = head**(-2)
         return -common0*tail + top, 1.0, common1*tail, -common0, -2*tail/head**3, common1
+    if family == 1:  # entropy
+        return -tail + top, 1.0, 0.0, -1.0, 0.0, 0.0
+    if family == 2:  # geometric mean
+        common0 = math.exp(head)
+        return common0 + top, 1.0, common0, 0.0, common0, 0.0
+    if family == 3:  # power
+        common0 = math.exp(head)
+        common1 = math.exp(-head)
+        common2 = common1*tail
+        return common0 - common2 + top, 1.0, common0 + common2, -common1, common0 - common2, common1
     return math.nan, math.nan, math.nan, math.nan, math.nan, math.nan

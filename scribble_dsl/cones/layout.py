@@ -2,16 +2,16 @@
 
 The barrier's Hessian in the slacks is held as R with R'R = Hessian. R has one entry for each
 linear row. A block has a row for its gap's gradient, a row for each tail term (that term's
-entries, then the heads), and a triangle over the heads.
+entries, then the heads), and a triangle over the heads. `semidefinite` has a pattern of its own.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from scribble_dsl.arrays import Floats, Integers
-from scribble_dsl.cones.families import Family
+from scribble_dsl.cones.families import SEMIDEFINITE, Family, side_of
 
 BLOCK = np.dtype(
     [
@@ -20,6 +20,7 @@ BLOCK = np.dtype(
         ("stop", np.int64),
         ("heads", np.int64),
         ("width", np.int64),  # of a tail term
+        ("side", np.int64),  # of a semidefinite block
         ("root_start", np.int64),  # among the rows of R
         ("root_stop", np.int64),
     ]
@@ -34,6 +35,7 @@ class Cones(NamedTuple):
     weights: Floats  # for each slack; read at the heads
     root_starts: Integers  # R's pattern, in CSR form
     root_columns: Integers
+    work: Floats  # room for the largest block
 
 
 def lay_out(rows: int, blocks: Sequence[tuple[Family, int, Floats]]) -> Cones:
@@ -48,22 +50,20 @@ def lay_out(rows: int, blocks: Sequence[tuple[Family, int, Floats]]) -> Cones:
         columns.append(start + column)
         weights[start + 1 : start + 1 + len(shares)] = shares
         stop, root_stop = start + size, root_start + len(count)
-        table[index] = (
-            family.code,
-            start,
-            stop,
-            len(shares),
-            family.term_width,
-            root_start,
-            root_stop,
-        )
+        shape = len(shares), family.term_width, side_of(size)
+        table[index] = family.code, start, stop, *shape, root_start, root_stop
         start, root_start = stop, root_stop
     starts = np.concatenate([[0], *counts]).cumsum()
-    return Cones(rows, table if blocks else None, weights, starts, np.concatenate(columns))
+    work = np.zeros(max((size for _, size, _ in blocks), default=0))
+    return Cones(rows, table if blocks else None, weights, starts, np.concatenate(columns), work)
 
 
 def _root_pattern(family: Family, size: int, heads: int) -> tuple[Integers, Integers]:
     """How many entries each of a block's rows of R has, and their columns within the block."""
+    if family is SEMIDEFINITE:
+        i, j = np.tril_indices(side_of(size))
+        filled = (i <= i[:, None]) & (j <= j[:, None])
+        return filled.sum(axis=1), filled.nonzero()[1]
     terms = np.arange(1 + heads, size).reshape(-1, family.term_width)
     term_rows = np.hstack([terms, np.broadcast_to(1 + np.arange(heads), (len(terms), heads))])
     counts = [np.array([size]), np.full(len(terms), term_rows.shape[1]), np.arange(heads, 0, -1)]

@@ -9,7 +9,8 @@ from typing import Any
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled.jit import finite, inline, kernel
-from scribble_dsl.cones import gaps, generated
+from scribble_dsl.cones import blocks as one
+from scribble_dsl.cones import generated
 from scribble_dsl.cones.layout import Cones
 
 
@@ -21,7 +22,7 @@ def value(cones: Cones, blocks: Any, slack: Floats) -> float:
         total += generated.row(slack[i])[0]
     if blocks is not None:
         for block in blocks:
-            total += _block_value(block, cones.weights, slack)
+            total += one.value(cones, block, slack)
     return total
 
 
@@ -34,7 +35,7 @@ def inside(cones: Cones, blocks: Any, slack: Floats) -> bool:
         return False
     if blocks is not None:
         for block in blocks:
-            if not _block_value(block, cones.weights, slack) < math.inf:
+            if not one.value(cones, block, slack) < math.inf:
                 return False
     return True
 
@@ -45,8 +46,7 @@ def gradient(cones: Cones, blocks: Any, slack: Floats, out: Floats) -> None:
         out[i] = generated.row(slack[i])[1]
     if blocks is not None:
         for block in blocks:
-            own = slice(block.start, block.stop)
-            gaps.gradient(block, cones.weights[own], slack[own], out[own])
+            one.gradient(cones, block, slack, out)
 
 
 @kernel
@@ -56,10 +56,7 @@ def root(cones: Cones, blocks: Any, slack: Floats, out: Floats) -> None:
         out[i] = generated.row(slack[i])[2]
     if blocks is not None:
         for block in blocks:
-            own = slice(block.start, block.stop)
-            gaps.root(
-                block, cones.weights[own], slack[own], out[cones.root_starts[block.root_start] :]
-            )
+            one.root(cones, block, slack, out)
 
 
 @kernel
@@ -69,35 +66,39 @@ def movement(cones: Cones, blocks: Any, root: Floats, change: Floats) -> float:
     largest = max(-falling, rising)
     if blocks is not None:
         for block in blocks:
-            squares = 0.0
-            for row in range(block.root_start, block.root_stop):
-                total = 0.0
-                for k in range(cones.root_starts[row], cones.root_starts[row + 1]):
-                    total += root[k] * change[cones.root_columns[k]]
-                squares += total * total
-            largest = max(largest, math.sqrt(squares))
+            own = _norm(cones, block.root_start, block.root_stop, root, change)
+            largest = max(largest, own)
     return largest
+
+
+@kernel
+def local_norm(cones: Cones, root: Floats, change: Floats) -> float:
+    return _norm(cones, 0, len(cones.root_starts) - 1, root, change)
+
+
+@kernel
+def _norm(cones: Cones, first: int, stop: int, root: Floats, change: Floats) -> float:
+    """The length of `R change`, over these rows of R."""
+    squares = 0.0
+    for row in range(first, stop):
+        total = 0.0
+        for k in range(cones.root_starts[row], cones.root_starts[row + 1]):
+            total += root[k] * change[cones.root_columns[k]]
+        squares += total * total
+    return math.sqrt(squares)
 
 
 @inline
 def chord(
-    cones: Cones, blocks: Any, slack: Floats, gradient: Floats, change: Floats
+    cones: Cones, blocks: Any, slack: Floats, gradient: Floats, change: Floats, limit: float
 ) -> tuple[float, float]:
-    """How far one may step along `change`, and against it, and stay in the cones."""
-    behind, ahead = _row_extremes(cones.rows, gradient, change)  # a row's gradient is -1 / slack
-    ahead, behind = abs(ahead), abs(behind)
+    """Steps along `change` and against it that stay in the cones, and within `limit`."""
+    rising, falling = _row_extremes(cones.rows, gradient, change)  # a row's gradient is -1 / slack
+    ahead, behind = 1 / max(falling, 1 / limit), 1 / max(-rising, 1 / limit)
     if blocks is not None:
         for block in blocks:
-            own = slice(block.start, block.stop)
-            block_ahead, block_behind = gaps.quadratic_pressure(slack[own], change[own])
-            ahead, behind = max(ahead, block_ahead), max(behind, block_behind)
-    return 1 / ahead, 1 / behind
-
-
-@kernel
-def _block_value(block: Any, weights: Floats, slack: Floats) -> float:
-    own = slice(block.start, block.stop)
-    return gaps.value(block, weights[own], slack[own])
+            ahead, behind = one.chord(cones, block, slack, change, ahead, behind)
+    return ahead, behind
 
 
 @finite

@@ -1,26 +1,28 @@
 """A set made ready to play in: presolved, with its barrier, its theta and its analytic centre."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from scribble_dsl.arrays import Floats, Integers
-from scribble_dsl.errors import UnboundedSet
-from scribble_dsl.geometry import newton, paths, recession
-from scribble_dsl.geometry.chart import DenseChart as Chart
+from scribble_dsl.errors import ModelError, UnboundedSet
+from scribble_dsl.geometry import faces, newton, paths, recession
+from scribble_dsl.geometry.charts import Chart, fastest
+from scribble_dsl.geometry.dense_chart import DenseChart
 from scribble_dsl.geometry.conflict import explain_empty
 from scribble_dsl.geometry.conic import ConicSet
 from scribble_dsl.geometry.hull import Hull, line_columns
 from scribble_dsl.geometry.interior import Interior, find_interior
 from scribble_dsl.geometry.linear import ill_conditioned
-from scribble_dsl.geometry.presolve import Infeasible, with_domain_rows
+from scribble_dsl.geometry.presolve import Infeasible, with_domain_rows, with_own_domain_rows
 from scribble_dsl.geometry.program import Program
 
 _CENTRED = 1e-10  # the Newton decrement at x1
 _LEAST_MARGIN = 1e-10
 _GREATEST_MARGIN = 0.05
+_MOST_DENSE = 4000  # columns
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Body:
     @property
     def theta(self) -> int:
         """One for each logarithm, but one for both rows of a pair."""
-        return len(self.conic.rows) - len(self.pairs) + len(self.conic.blocks)
+        return len(self.conic.rows) - len(self.pairs) + sum(block.theta for block in self.conic.blocks)
 
     @property
     def center(self) -> Floats:
@@ -67,50 +69,89 @@ class Body:
             raise ill_conditioned("rounding alone could put a point outside it")
         return max(noise, _LEAST_MARGIN)
 
-    def iterate(self) -> newton.Iterate:
-        """Where a learner starts: at x1."""
-        at = newton.start(self.program.cones, self.chart.frame(self.margin), self.chart.size)
-        newton.minimize(at, np.zeros(self.chart.size), 0.0, 0)  # makes the first factor
+    @cached_property
+    def fastest_chart(self) -> Chart:
+        return fastest(self.chart)
+
+    @cached_property
+    def dense_chart(self) -> DenseChart:
+        if isinstance(self.chart, DenseChart):
+            return self.chart
+        if self.program.columns > _MOST_DENSE:
+            raise ModelError(
+                f"this method works with dense matrices, and takes up to {_MOST_DENSE:,} "
+                f"variables, not {self.program.columns:,}",
+                fix="Use the method `scribble`, which keeps a sparse set sparse.",
+            )
+        return DenseChart.near(self.program, self.center, self.scales).whitened(self.center)
+
+    def iterate(self, chart: Chart | None = None) -> newton.Iterate:
+        """Where a learner starts: at x1, with the first factor made."""
+        frame = (chart or self.fastest_chart).frame(self.margin, marginal=True)
+        at = newton.start(self.program.cones, frame)
+        newton.minimize(at, np.zeros(frame.size), 0.0, 0)
         return at
 
 
 def build(conic: ConicSet) -> Body:
-    conic, notes = with_domain_rows(conic), Counter[str]()
-    try:
-        interior = find_interior(conic, notes)
-    except Infeasible:
-        raise explain_empty(conic) from None
+    stated, notes = with_domain_rows(conic), Counter[str]()
+    found: Body | ConicSet = stated
+    while isinstance(found, ConicSet):
+        try:
+            interior = find_interior(found, notes)
+        except Infeasible:
+            raise explain_empty(stated) from None
+        found = _centred(_with_own_rows(interior), notes)
+    return found
+
+
+def _with_own_rows(interior: Interior) -> Interior:
     hull = interior.hull
-    chart, escape = _centre(interior)
-    unbounded = None if escape is None else recession.unbounded(conic.names[: conic.played], escape)
-    return Body(hull.conic, interior.pairs, hull.dimension, chart, unbounded, +notes)
+    conic = with_own_domain_rows(hull.conic)
+    if len(conic.rows) == len(hull.conic.rows):
+        return interior
+    program = Program.of(conic).holding(hull.lines, np.zeros(len(hull.lines)))
+    chart = type(hull.chart).near(program, interior.point, hull.widths)
+    return replace(interior, hull=replace(hull, conic=conic, chart=chart))
 
 
-def _centre(interior: Interior) -> tuple[Chart, Floats | None]:
-    """A chart at the centre; or one at the given point, and a direction in which the set escapes.
+def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
+    """The body; or, if an auxiliary variable can run off, the set without what that undoes.
 
     A Newton decrement below 1 proves that the set is bounded, so most sets need no other test.
     """
-    hull = interior.hull
+    hull, conic = interior.hull, interior.hull.conic
+
+    def body(chart: Chart, escape: Floats | None = None) -> Body:
+        error = None if escape is None else recession.unbounded(conic.names[: conic.played], escape)
+        return Body(conic, interior.pairs, hull.dimension, chart, error, +notes)
+
     first = hull.chart.whitened(interior.point) if hull.chart.size else hull.chart
     if _has_played_lines(hull):
-        return first, recession.along_lines(hull)
+        return body(first, recession.along_lines(hull))
     if not first.size:
-        return first, None
+        return body(first)
     flat = np.zeros(len(first.origin))
     chart, centred = paths.descend(first, flat, _CENTRED, charts=1)
     if centred:
-        return chart, None
+        return body(chart)
+    if conic.played < len(conic.names):
+        _, grows = recession.find_ray(hull, first_column=conic.played)
+        if grows.any():
+            notes["inequalities that auxiliary variables can always meet, dropped"] += int(grows.sum())
+            return faces.without_growing(conic, grows)
     ray, grows = recession.find_ray(hull)
     if grows.any():
-        return first, ray
+        return body(first, ray)
     chart, centred = paths.descend(chart, flat, _CENTRED, charts=12)
     if centred:
-        return chart, None
+        return body(chart)
     growth = chart.widths() / np.maximum(first.widths(), 1e-300)
-    if not hull.conic.blocks or growth.max() < 1e6:
+    if not conic.blocks or growth.max() < 1e6:
         raise ill_conditioned("Newton's method does not find its centre")
-    return first, np.copysign(growth > 1e3, chart.origin - first.origin)
+    if growth[: conic.played].max() < 1e3:
+        raise recession.unbounded_lift(conic.names, growth > 1e3)
+    return body(first, np.copysign(growth > 1e3, chart.origin - first.origin))
 
 
 def _has_played_lines(hull: Hull) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scribble_dsl.arrays import Floats, Integers
-from scribble_dsl.cones.families import Family
+from scribble_dsl.cones.families import SEMIDEFINITE, Family, side_of, triangle_position
 from scribble_dsl.expressions.description import Origin
 from scribble_dsl.expressions.expression import Expression, concatenate
 
@@ -53,6 +53,16 @@ class Block:
     def domain(self) -> Expression:
         """The entries that have to be positive."""
         return self.entries[1:] if self.family.positive_tail else self.heads
+
+    @property
+    def matrix(self) -> Integers:
+        """The positions of a semidefinite block's entries, laid out as its matrix."""
+        side = side_of(self.entries.size)
+        return triangle_position(*np.indices((side, side)))
+
+    @property
+    def theta(self) -> int:
+        return side_of(self.entries.size) if self.family is SEMIDEFINITE else 1
 
 
 @dataclass(frozen=True)

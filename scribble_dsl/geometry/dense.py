@@ -19,6 +19,15 @@ class DenseFrame(NamedTuple):
     scaled: Floats  # maps R', whose Gram matrix is H
     factor: Floats  # L
 
+    @property
+    def size(self) -> int:
+        return len(self.maps)
+
+    @property
+    def best_batch(self) -> int:
+        """How many directions to draw at once."""
+        return 64
+
 
 @protocol.add_image.register(DenseFrame)
 def _add_image(frame: DenseFrame, step: Floats, out: Floats) -> None:

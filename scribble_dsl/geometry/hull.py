@@ -8,7 +8,7 @@ from scipy import sparse
 from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.geometry import rank
-from scribble_dsl.geometry.chart import DenseChart as Chart
+from scribble_dsl.geometry.charts import Chart, chart_near
 from scribble_dsl.geometry.conic import ConicSet, Rows
 from scribble_dsl.geometry.presolve import Infeasible, Simplified
 from scribble_dsl.geometry.program import Program
@@ -40,8 +40,8 @@ def find_hull(simplified: Simplified) -> Hull:
     dimension = columns - len(independent) - auxiliary
 
     lines = line_columns(program, np.arange(columns))
-    chart = Chart.near(program.holding(lines, np.zeros(len(lines))), guess, widths)
-    if len(independent) < stated.size and _settled(stated, chart.origin, widths).any():
+    chart = chart_near(program.holding(lines, np.zeros(len(lines))), guess, widths)
+    if len(independent) < stated.size and settled(stated, chart.origin, widths).any():
         raise Infeasible
     return Hull(conic, chart, widths, dimension, lines)
 
@@ -69,14 +69,14 @@ def with_constants_pinned(hull: Hull) -> ConicSet | None:
     if not fixed.any():
         return None
     slacks = conic.slacks
-    slacks = slacks.scaled(~fixed) + fixed * _settled(slacks, chart.origin, hull.widths)
+    slacks = slacks.scaled(~fixed) + fixed * settled(slacks, chart.origin, hull.widths)
     cuts = np.cumsum([len(conic.rows), *(block.entries.size for block in conic.blocks)])
     rows, *parts = (slacks.take(part) for part in np.split(slacks.positions(), cuts[:-1]))
     blocks = [replace(block, entries=part) for block, part in zip(conic.blocks, parts, strict=True)]
     return replace(conic, rows=Rows(rows, conic.rows.origins), blocks=blocks)
 
 
-def _settled(expression: Expression, point: Floats, widths: Floats) -> Floats:
+def settled(expression: Expression, point: Floats, widths: Floats) -> Floats:
     """The expression's values at a point of the chart, with those that cancel set to zero."""
     matrix = expression.matrix(len(point))
     values = matrix @ point + expression.offset

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.arrays import Flags, Floats, Integers
 from scribble_dsl.cones import barrier
 from scribble_dsl.errors import ModelError
-from scribble_dsl.geometry import paths
-from scribble_dsl.geometry.conic import ConicSet
-from scribble_dsl.geometry.hull import Hull, find_hull, line_columns, with_constants_pinned
+from scribble_dsl.geometry import faces, paths
+from scribble_dsl.geometry.charts import Chart
+from scribble_dsl.geometry.conic import ConicSet, Rows
+from scribble_dsl.geometry.hull import Hull, find_hull, line_columns, settled, with_constants_pinned
 from scribble_dsl.geometry.linear import ill_conditioned, loosest
 from scribble_dsl.geometry.presolve import Infeasible, simplify
 
@@ -25,15 +26,30 @@ class Interior:
 
 def find_interior(conic: ConicSet, notes: Counter[str]) -> Interior:
     """Raises `Infeasible` for an empty set."""
+    searched = None  # the number of independent equalities at the last search
     while True:
         simplified = simplify(conic, notes)
-        hull = find_hull(simplified)
-        found = with_constants_pinned(hull) or _enter_rows(hull, simplified.pairs, notes)
+        try:
+            hull = find_hull(simplified)
+        except Infeasible:
+            if searched is None:
+                raise
+            raise _too_thin() from None  # a linear program took the set for a flat one
+        found = with_constants_pinned(hull)
+        if found is None:
+            if searched == len(hull.conic.equalities):
+                raise _too_thin()
+            searched = len(hull.conic.equalities)
+            found = _enter_rows(hull, simplified.pairs, notes)
         if not isinstance(found, ConicSet):
-            found = _enter_blocks(hull, found)
+            found = _enter_blocks(hull, found, notes)
         if not isinstance(found, ConicSet):
             return Interior(hull, simplified.pairs, found)
         conic = found
+
+
+def _too_thin() -> ModelError:
+    return ill_conditioned("its width is lost in rounding")
 
 
 def _enter_rows(hull: Hull, pairs: Integers, notes: Counter[str]) -> Floats | ConicSet:
@@ -54,29 +70,38 @@ def _enter_rows(hull: Hull, pairs: Integers, notes: Counter[str]) -> Floats | Co
         if height > 1e3 * fall:
             break
 
-    # The cone over the set, in units of the widths, and with a last row for its height.
-    units = sparse.diags_array(hull.widths)
-    slack[np.abs(slack) <= program.rounding(np.abs(start))] = 0.0
-    one = sparse.csr_array([[1.0]])
-    rows = sparse.block_array([[program.matrix @ units, slack[:, None]], [None, one]], format="csr")
+    point, tight = _loosest_point(hull, conic.rows)
+    if not tight.any() and program.holds(point):
+        return point
+    if not tight.any() or tight[pairs].all(axis=1).any():
+        raise _too_thin()
+    return _with_equalities(conic, conic.rows, tight, notes)
+
+
+def _loosest_point(hull: Hull, rows: Rows) -> tuple[Floats, Flags]:
+    """A point of the hull that is strictly inside every row that can be; and the other rows."""
+    program, start = hull.chart.program, hull.chart.origin
+    matrix, units = rows.expression.matrix(program.columns), sparse.diags_array(hull.widths)
+    slack = settled(rows.expression, start, hull.widths)
+    # The cone over the set, in units of the widths, with a last row for its height.
+    cone = sparse.block_array([[matrix @ units, slack[:, None]], [None, np.ones((1, 1))]], format="csr")
     equalities = sparse.csr_array(program.equalities @ units)
     equalities.resize((equalities.shape[0], program.columns + 1))
-    ray, loose = loosest(rows, equalities)
+    ray, loose = loosest(cone, equalities)
     if not loose[-1]:
         raise Infeasible
-    tight = (~loose[:-1]).nonzero()[0]
-    point = start + hull.widths * ray[:-1] / ray[-1]
-    if not len(tight) and program.holds(point):
-        return point
-    if not len(tight) or np.isin(pairs, tight).all(axis=1).any():
-        raise ill_conditioned("its width is lost in rounding")
-    notes["hidden equalities found"] += len(tight)
-    stated = conic.equalities.extended(conic.rows.expression.take(tight), conic.rows.origins[tight])
-    return replace(conic, equalities=stated, rows=conic.rows.take(loose[:-1].nonzero()[0]))
+    return start + hull.widths * ray[:-1] / ray[-1], ~loose[:-1]
 
 
-def _enter_blocks(hull: Hull, start: Floats) -> Floats | ConicSet:
-    """A point inside every cone, from one inside the linear rows."""
+def _with_equalities(conic: ConicSet, rows: Rows, tight: Flags, notes: Counter[str]) -> ConicSet:
+    """The rows themselves stay, to be pinned to zero and dropped on the next pass."""
+    notes["inequalities that can only hold as equalities"] += int(tight.sum())
+    found = rows.take(np.flatnonzero(tight))
+    return replace(conic, equalities=conic.equalities.extended(found.expression, found.origins))
+
+
+def _enter_blocks(hull: Hull, start: Floats, notes: Counter[str]) -> Floats | ConicSet:
+    """A point inside every cone, from one inside the linear rows; or else a flatter set."""
     program = hull.chart.program
     if program.cones.blocks is None or program.holds(start):
         return start
@@ -88,4 +113,25 @@ def _enter_blocks(hull: Hull, start: Floats) -> Floats | ConicSet:
         stuck = height > 10 * fall
     if stuck:
         raise Infeasible
-    raise ModelError("the set has no interior: a curved constraint can hold only with equality")
+    rows = faces.implied_rows(hull.conic)
+    rows = rows.take(np.flatnonzero(np.diff(rows.expression.starts)))
+    _, tight = _loosest_point(hull, rows)
+    if tight.any():
+        return _with_equalities(hull.conic, rows, tight, notes)
+    raise _touching(hull.conic, chart)
+
+
+def _touching(conic: ConicSet, last: Chart) -> ModelError:
+    """Names the blocks that resist the shift most, at the end of its path."""
+    program = last.program
+    gradient = barrier.derivatives(program.cones, program.slack(last.origin))[0]
+    resistance = np.abs(gradient * program.matrix[:, [-1]].toarray()[:, 0])
+    by_block = np.add.reduceat(resistance, program.cones.blocks["start"])
+    pressed = [conic.blocks[i].origin for i in np.flatnonzero(by_block > 1e-3 * by_block.max())]
+    origins = [conic.origins[origin] for origin in dict.fromkeys(pressed)]
+    return ModelError(
+        f"the set has no interior: {' and '.join(map(str, origins[:4]))} can hold only with "
+        "equality, which leaves a single point or a flat piece, and nothing to learn across it",
+        origins[0].span,
+        "Loosen the constraint a little, or describe that piece with linear equalities.",
+    )

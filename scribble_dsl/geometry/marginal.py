@@ -11,7 +11,8 @@ from scribble_dsl.arrays import Floats
 from scribble_dsl.cones import barrier
 from scribble_dsl.geometry import paths, rank
 from scribble_dsl.geometry.body import Body
-from scribble_dsl.geometry.chart import DenseChart as Chart
+from scribble_dsl.geometry.charts import Chart, chart_near
+from scribble_dsl.geometry.dense_chart import DenseChart
 from scribble_dsl.geometry.hull import line_columns
 from scribble_dsl.geometry.program import Program
 
@@ -56,7 +57,8 @@ class Marginal:
         root = (self._derivatives(x)[1] @ program.matrix).toarray()
         root, hidden = root[:, :played] + root[:, played:] @ self._follow, root[:, played:]
         if hidden.size:  # the Schur complement, as what the auxiliary moves cannot explain
-            moves = hidden @ self._centred_section(x).basis
+            section = self._centred_section(x)
+            moves = hidden @ DenseChart.near(section.program, section.origin, self._widths[played:]).basis
             root -= moves @ np.linalg.lstsq(moves, root)[0]
         root = self._projected(root)
         return root.T @ root
@@ -77,7 +79,7 @@ class Marginal:
 
     def _centred_section(self, x: Floats) -> Chart:
         section, start = self._section(x), self.complete(x)[0][self._played :]
-        chart = Chart.near(section, start, self._widths[self._played :])
+        chart = chart_near(section, start, self._widths[self._played :])
         if not chart.size or not section.holds(chart.origin):
             return chart
         return paths.descend(chart.whitened(chart.origin), np.zeros(len(start)), 1e-10, 8)[0]

@@ -1,6 +1,5 @@
 """Newton's method on `rate * linear . z + barrier(z)`: single damped steps, and the argmin."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,9 +38,9 @@ class Iterate(NamedTuple):
         return algebra.Directions(*(np.zeros((count, size)) for size in sizes))
 
 
-def start(cones: Cones, frame: Any, size: int) -> Iterate:
-    """An iterate at z = 0, among `size` coordinates. It needs a `refactor` before it steps."""
-    image, slacks = frame.origin, len(cones.weights)
+def start(cones: Cones, frame: Any) -> Iterate:
+    """An iterate at z = 0. It needs a `refactor` before it steps."""
+    image, size, slacks = frame.origin, frame.size, len(cones.weights)
     return Iterate(
         cones,
         frame,
@@ -65,14 +64,20 @@ def refactor(at: Iterate) -> None:
 
 
 @kernel
-def aim(at: Iterate, rate: float, linear: Floats) -> float:
-    """Sets `at.step` to the Newton step under the present factor, and returns its local norm."""
+def aim(at: Iterate, rate: float, linear: Floats) -> None:
+    """Sets `at.step` to the Newton step under the present factor."""
     assign(at.gradient, rate, linear)
     algebra.add_pullback(at.frame, at.by_slack, at.gradient)
     algebra.solve(at.frame, at.z, at.gradient, at.step)
     clear(at.step_image)
     algebra.add_image(at.frame, at.step, at.step_image)
-    return math.sqrt(abs(dot(at.gradient, at.step)))
+
+
+@kernel
+def newton_decrement(at: Iterate, rate: float, linear: Floats) -> float:
+    """Aims, and returns the step's local norm."""
+    aim(at, rate, linear)
+    return product.local_norm(at.cones, at.root, at.step_image)
 
 
 @kernel
@@ -97,7 +102,7 @@ def argmin(at: Iterate, rate: float, linear: Floats, tolerance: float, steps: in
 
     The factor has to be fresh on entry, and is fresh on return.
     """
-    decrement = aim(at, rate, linear)
+    decrement = newton_decrement(at, rate, linear)
     for _ in range(steps):
         if not decrement > tolerance:
             break
@@ -105,7 +110,7 @@ def argmin(at: Iterate, rate: float, linear: Floats, tolerance: float, steps: in
         if advance(at, length) == 0:
             break
         refactor(at)
-        decrement = aim(at, rate, linear)
+        decrement = newton_decrement(at, rate, linear)
     return decrement
 
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from scribble_dsl.arrays import Floats
 from scribble_dsl.cones import barrier
 from scribble_dsl.geometry import newton
-from scribble_dsl.geometry.chart import DenseChart as Chart
+from scribble_dsl.geometry.charts import Chart, chart_near
 from scribble_dsl.geometry.program import Program
 
 _STEPS_BETWEEN_CHARTS = 25
@@ -24,8 +24,8 @@ def descend(chart: Chart, linear: Floats, tolerance: float, charts: int) -> tupl
     """
     program = chart.program
     for _ in range(charts):
-        at = newton.start(program.cones, chart.frame(), chart.size)
-        decrement = newton.minimize(at, linear @ chart.basis, tolerance, _STEPS_BETWEEN_CHARTS)
+        at = newton.start(program.cones, chart.frame())
+        decrement = newton.minimize(at, chart.pull(linear), tolerance, _STEPS_BETWEEN_CHARTS)
         if not at.z.any() or not program.holds(at.point):
             return chart, not at.z.any() and decrement <= tolerance
         chart = chart.whitened(at.point)
@@ -59,7 +59,7 @@ def enter(
     drift = np.zeros_like(program.equality_offset) if drift is None else drift
     shifted = _with_shift(program, shift, drift)
     origin = np.append(start, 1.0)
-    chart = Chart.near(shifted, origin, np.append(widths, 1.0)).whitened(origin)
+    chart = chart_near(shifted, origin, np.append(widths, 1.0)).whitened(origin)
     # This tilt makes the start a minimiser, and keeps the path bounded even where the set is not.
     tilt = -barrier.derivatives(shifted.cones, shifted.slack(origin))[0] @ shifted.matrix
     cost = np.zeros_like(origin)

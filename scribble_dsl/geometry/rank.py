@@ -5,23 +5,23 @@ import scipy.linalg
 from scipy import sparse
 
 from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.geometry import saddle
 
 # A row is dependent when this fraction of its length, or less, lies outside the others' span.
 _DEPENDENT = 1e-12
+_MOST_DENSE = 1_000_000  # cells; a larger sparse matrix is judged by a coarser, sparse method
 
 
 def independent_rows(matrix: sparse.csr_array) -> Integers:
     """The positions, in order, of a largest independent group of rows."""
     if min(matrix.shape) == 0 or not matrix.nnz:
         return np.zeros(0, dtype=np.int64)
-    return np.sort(pivots(equilibrated(matrix).toarray().T))
-
-
-def pivots(matrix: Floats) -> Integers:
-    """Columns that span a well-scaled matrix, the most useful first."""
-    triangle, order = scipy.linalg.qr(matrix, mode="r", pivoting=True, check_finite=False)
+    scaled, cells = equilibrated(matrix), matrix.shape[0] * matrix.shape[1]
+    if cells > _MOST_DENSE and 20 * matrix.nnz < cells:
+        return saddle.independent_equalities(saddle.euclidean(scaled))
+    triangle, order = scipy.linalg.qr(scaled.toarray().T, mode="r", pivoting=True)
     diagonal = np.abs(triangle.diagonal())
-    return order[: np.count_nonzero(diagonal > _DEPENDENT * diagonal[0])].astype(np.int64)
+    return np.sort(order[: np.count_nonzero(diagonal > _DEPENDENT * diagonal[0])]).astype(np.int64)
 
 
 def equilibrated(matrix: sparse.csr_array) -> sparse.csr_array:

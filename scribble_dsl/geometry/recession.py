@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from scribble_dsl.arrays import Flags, Floats
-from scribble_dsl.errors import UnboundedSet
+from scribble_dsl.cones.families import ENTROPY, SEMIDEFINITE
+from scribble_dsl.errors import ModelError, UnboundedSet
 from scribble_dsl.geometry.hull import Hull
 from scribble_dsl.geometry.linear import LinearProgram, loosest, unit_rows
 from scribble_dsl.geometry.program import Program
@@ -16,14 +17,22 @@ def find_ray(hull: Hull, first_column: int = 0) -> tuple[Floats, Flags]:
     """A ray of the set that moves no column before `first_column`, in units of the widths, and
     which slacks grow along it.
 
-    It is sought among those that leave each block's tail as it is, so it can miss a curved set's.
+    It is sought among those that only raise entries that a block's gap grows with, or a
+    matrix's diagonal, so it can miss a curved set's.
     """
     program = hull.chart.program
     units = sparse.diags_array(hull.widths, format="csr")[:, first_column:]
     matrix = program.matrix @ units
     may_grow = np.ones(len(program.offset), dtype=bool)
-    for block in () if program.cones.blocks is None else program.cones.blocks:
-        may_grow[block["start"] + 1 + block["heads"] : block["stop"]] = False
+    start = len(hull.conic.rows)
+    for block in hull.conic.blocks:
+        own = may_grow[start : start + block.entries.size]
+        own[:], start = False, start + len(own)
+        if block.family is SEMIDEFINITE:
+            own[block.matrix.diagonal()] = True
+        else:
+            own[: 1 + len(block.weights)] = True
+            own[2::2] |= block.family is ENTROPY
     held = sparse.vstack([program.equalities @ units, matrix[~may_grow]], format="csr")
     grows = np.zeros_like(may_grow)
     ray, grows[may_grow] = loosest(matrix[may_grow], held)
@@ -56,4 +65,12 @@ def unbounded(names: list[str], direction: Floats) -> UnboundedSet:
         f"the set is unbounded: {listed} can go on without limit",
         fix=f"Add bounds such as `{bound}`, or hold every variable within B of zero with "
         "`--box B` (in Python, `box=B`).",
+    )
+
+
+def unbounded_lift(names: list[str], escaping: Flags) -> ModelError:
+    listed = ", ".join(names[column] for column in np.flatnonzero(escaping)[:_MOST_NAMED])
+    return ModelError(
+        f"the barrier has no centre: the auxiliary {listed} can go on without limit",
+        fix="Add bounds on the auxiliary variables that are wide enough to leave the set as it is.",
     )

@@ -32,7 +32,7 @@ def terms(body: Body) -> list[Term]:
     for block in conic.blocks:
         entries, weights = _written_out(block.entries, columns), list(map(_number, block.weights))
         logs.setdefault(block.origin, []).append(
-            (formulas.gap(block.family, entries, weights), 1.0)
+            (formulas.gap(block.family, entries, weights), block.theta)
         )
     return [
         Term(

@@ -72,7 +72,7 @@ def _tell(learner: Paper, ticket: Floats, loss: float) -> None:
     if learner.exact:
         newton.argmin(at, learner.eta, learner.estimates, _EXACT, _MOST_STEPS)
     else:
-        newton.advance(at, 1 / (1 + newton.aim(at, learner.eta, learner.estimates)))
+        newton.advance(at, 1 / (1 + newton.newton_decrement(at, learner.eta, learner.estimates)))
         newton.refactor(at)
 
 
@@ -98,10 +98,10 @@ def create(body: Body, options: protocol.Options, exact: bool = True) -> Paper:
             "size of a loss: give rounds= and loss_bound=, or use `scribble`, which needs neither"
         )
     eta = math.sqrt(body.theta * math.log(horizon) / (2 * n**2 * horizon)) / bound
-    at = body.iterate()
+    at = body.iterate(body.dense_chart)
     size = len(at.z)
     lengths = np.zeros((size, n))
-    played = body.chart.basis[: body.conic.played, size - n :]
+    played = body.dense_chart.basis[: body.conic.played, size - n :]
     lengths[size - n :] = np.transpose(np.linalg.qr(played / np.abs(played).max(), mode="r"))
     work, counters = np.zeros(1 + 6 * n + 2 * n * n), np.zeros(3 + 5 * n, dtype=np.int64)
     eigen = Eigenproblem(lengths, lengths.copy(), np.zeros((n, n)), np.zeros(n), work, counters)

@@ -32,6 +32,7 @@ _STALE = 0.25  # the factor is made again when some slack has changed by this fr
 _LONGEST_BATCH = 64
 _MOST_CATCHING_UP = 20  # Newton steps in one move
 _LONGEST_STEP = 100.0  # times the direction, which may be zero but for rounding
+_NO_STEP = 1e-100
 
 TALLY = np.dtype(
     [
@@ -40,8 +41,8 @@ TALLY = np.dtype(
         ("eta", np.float64),
         ("told", np.int64),
         ("fresh", np.int64),  # outcomes told since x last moved
-        ("batch", np.int64),  # x moves after this many, and so many directions are drawn at once
-        ("used", np.int64),  # of those directions
+        ("batch", np.int64),  # x moves after this many
+        ("unused", np.int64),  # directions that are drawn and waiting
     ]
 )
 
@@ -70,12 +71,12 @@ class Scribble(NamedTuple):
 def create(body: Body, options: protocol.Options) -> Scribble:
     at = body.iterate()
     tally = np.zeros(1, TALLY)
-    tally["batch"] = tally["used"] = 1
+    tally["batch"] = 1
     return Scribble(
         at,
         at.image.copy(),
         np.zeros_like(at.z),
-        at.blank_directions(_LONGEST_BATCH),
+        at.blank_directions(min(at.frame.best_batch, _LONGEST_BATCH)),
         random.seeded(options.seed),
         tally,
         np.zeros(1, residuals.GAUGE),
@@ -87,23 +88,26 @@ def create(body: Body, options: protocol.Options) -> Scribble:
 @protocol.ask.register(Scribble)
 def _ask(learner: Scribble, play: Floats, ticket: Floats) -> None:
     at, tally, directions = learner.at, learner.tally[0], learner.directions
-    if max(tally.used, tally.fresh) >= tally.batch:
-        if tally.fresh:
-            _move(learner)
-        frame.sample(at.frame, learner.stream, tally.batch, directions)
-        tally.used = 0
-    dual, image = directions.duals[tally.used], directions.images[tally.used]
-    tally.used += 1
+    if tally.fresh >= tally.batch:
+        _move(learner)
+        tally.unused = 0
+    if tally.unused == 0:
+        tally.unused = min(tally.batch, len(directions.duals))
+        frame.sample(at.frame, learner.stream, tally.unused, directions)
+    tally.unused -= 1
+    dual, image = directions.duals[tally.unused], directions.images[tally.unused]
 
     # With these odds the step has mean 0 and mean square ahead * behind, so that
     # loss * step / (ahead * behind) * dual is an unbiased estimate of the loss vector.
-    ahead, behind = product.chord(at.cones, at.cones.blocks, at.image, at.by_slack, image)
-    ahead, behind = min(ahead, _LONGEST_STEP), min(behind, _LONGEST_STEP)
+    cones = at.cones
+    ahead, behind = product.chord(cones, cones.blocks, at.image, at.by_slack, image, _LONGEST_STEP)
+    if not ahead * behind > 0:  # x is so near a curved boundary that no step can be told from none
+        ahead = behind = _NO_STEP
     step = ahead if random.uniform(learner.stream) * (ahead + behind) < behind else -behind
     columns = len(at.by_slack)
     combine(play, at.image[columns:], step, image[columns:])
     assign(ticket[:-1], 1.0, dual)
-    ticket[-1] = step / (ahead * behind)
+    ticket[-1] = step / (ahead * behind) if ahead > _NO_STEP else 0.0
 
 
 @protocol.tell.register(Scribble)
@@ -139,6 +143,6 @@ def _move(learner: Scribble) -> None:
             assign(learner.anchor, 1.0, at.image)
         if attempt == 0:  # x drifts as a random walk: by the square root of the rounds
             wanted = min(2.0 * fresh, fresh * (_STRIDE / stride) ** 2 + 0.5)
-            tally.batch = int(max(1.0, min(len(learner.directions.duals), wanted)))
+            tally.batch = int(max(1.0, min(_LONGEST_BATCH, wanted)))
         if not stride > 1:
             break

@@ -16,6 +16,31 @@ CASES = {
         [2.0, 1.5, 0.3, -0.9, 0.5],
         lambda t, v, *z: t - sum(entry**2 for entry in z) / v,
     ),
+    "exponential": (families.ENTROPY, [], [1.0, 0.5, 0.7], lambda t, w, v: t - w * mp.log(w / v)),
+    "relative entropy": (
+        families.ENTROPY,
+        [],
+        [2.0, 1.5, 0.7, 0.2, 0.9],
+        lambda t, a, b, c, d: t - a * mp.log(a / b) - c * mp.log(c / d),
+    ),
+    "geometric mean": (
+        families.GEOMETRIC,
+        [0.2, 0.5, 0.3],
+        [-0.5, 1.0, 2.0, 0.6],
+        lambda t, a, b, c: t + a**0.2 * b**0.5 * c**0.3,
+    ),
+    "power": (
+        families.POWER,
+        [0.3, 0.7],
+        [0.0, 1.0, 2.0, 0.6, -0.8],
+        lambda t, a, b, y, z: t + a**0.3 * b**0.7 - (y**2 + z**2) / (a**0.3 * b**0.7),
+    ),
+    "semidefinite": (
+        families.SEMIDEFINITE,
+        [],
+        [2.0, 0.5, 1.5, -0.3, 0.4, 1.0],
+        lambda a, b, c, d, e, f: mp.det(mp.matrix([[a, b, d], [b, c, e], [d, e, f]])),
+    ),
 }
 
 
@@ -57,7 +82,7 @@ def test_derivatives_match_mpmath(case, seed):
 def test_the_written_out_gap_is_the_same(case):
     family, weights, point, gap = case
     written = formulas.gap(family, *([sympy.Float(v) for v in part] for part in (point, weights)))
-    assert float(written) == pytest.approx(float(gap(*point)))
+    assert float(written.doit()) == pytest.approx(float(gap(*point)))
 
 
 def test_a_lift_brings_a_point_inside(case):

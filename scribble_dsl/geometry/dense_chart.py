@@ -58,20 +58,27 @@ class DenseChart:
         moves, _ = scipy.linalg.lapack.dtrtrs(triangle, self.basis[self.free].T, trans=1)
         return replace(self, origin=origin, basis=self.follow @ moves.T)
 
+    def pull(self, cost: Floats) -> Floats:
+        """`cost . x` as a linear term in z."""
+        return cost @ self.basis
+
     def widths(self) -> Floats:
         """In a whitened chart, each column's half-width over the Dikin ellipsoid."""
         return np.linalg.norm(self.basis, axis=1)
 
     def spread(self, cost: Floats) -> float:
         """In a whitened chart, the greatest change of `cost . x` over the Dikin ellipsoid."""
-        return float(np.linalg.norm(cost @ self.basis))
+        return float(np.linalg.norm(self.pull(cost)))
 
     def tangents(self, count: int) -> Floats:
         """Directions within the hull, one a column, in general position."""
         return self.basis @ np.random.default_rng(0).normal(size=(self.size, count))
 
-    def frame(self, shrink: float = 0.0) -> DenseFrame:
-        """For the kernels. Their columns are drawn toward the origin by the fraction `shrink`."""
+    def frame(self, shrink: float = 0.0, marginal: bool = False) -> DenseFrame:
+        """For the kernels. Their columns are drawn toward the origin by the fraction `shrink`.
+
+        Only a `marginal` frame has to be able to sample, which a dense one always can.
+        """
         program, n = self.program, self.size
         maps = np.vstack([program.matrix @ self.basis, self.basis * (1 - shrink)]).T.copy()
         origin = np.concatenate([program.slack(self.origin), self.origin])

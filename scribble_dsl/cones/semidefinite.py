@@ -1,0 +1,85 @@
+"""The barrier `-log det X`, for X given as its lower triangle, row by row.
+
+These derivatives alone are written by hand, because sympy 1.14 differentiates `-log(det(X))` to
+zero without a warning. With X = L L' and W = L^-1, the gradient is -W'W, and the local norm of a
+change D is the Frobenius norm of W D W'. `work` has room for one triangle.
+"""
+
+import math
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.compiled.jit import inline, kernel
+from scribble_dsl.compiled.vectors import accumulate, assign, clear, dot
+from scribble_dsl.cones import generated
+
+
+@inline
+def _row(i: int) -> slice:
+    first = i * (i + 1) // 2
+    return slice(first, first + i + 1)
+
+
+@kernel
+def cholesky(side: int, slack: Floats, work: Floats) -> bool:
+    """Puts L in `work`, which may be `slack` itself. False if X is not positive definite."""
+    for i in range(side):
+        given, row = slack[_row(i)], work[_row(i)]
+        for j in range(i):
+            above = work[_row(j)]
+            row[j] = (given[j] - dot(row[:j], above)) / above[j]
+        pivot = given[i] - dot(row[:i], row)
+        if not pivot > 0:
+            return False
+        row[i] = math.sqrt(pivot)
+    return True
+
+
+@kernel
+def value(side: int, slack: Floats, work: Floats) -> float:
+    if not cholesky(side, slack, work):
+        return math.inf
+    total = 0.0
+    for i in range(side):
+        total += 2 * generated.row(work[_row(i)][i])[0]
+    return total
+
+
+@kernel
+def gradient(side: int, slack: Floats, work: Floats, out: Floats) -> None:
+    _inverse_factor(side, slack, work)
+    clear(out)
+    for k in range(side):
+        w = work[_row(k)]
+        for i in range(k + 1):
+            row = out[_row(i)]
+            accumulate(row[:i], -2 * w[i], w)  # each entry below the diagonal stands for two
+            row[i] -= w[i] * w[i]
+
+
+@kernel
+def root(side: int, slack: Floats, work: Floats, out: Floats) -> None:
+    """Row (a, b) of R takes D to entry (a, b) of W D W'. It is zero unless i <= a and j <= b."""
+    _inverse_factor(side, slack, work)
+    at = 0
+    for a in range(side):
+        for b in range(a + 1):
+            left, right, weight = work[_row(a)], work[_row(b)], 1.0 if a == b else math.sqrt(2)
+            for i in range(a + 1):
+                entries = out[at : at + min(i, b) + 1]
+                assign(entries, weight * left[i], right)
+                if i <= b:
+                    accumulate(entries[:i], weight * right[i], left)
+                at += len(entries)
+
+
+@kernel
+def _inverse_factor(side: int, slack: Floats, work: Floats) -> None:
+    cholesky(side, slack, work)
+    for i in range(side):
+        row = work[_row(i)]
+        for j in range(i):
+            total = 0.0
+            for k in range(j, i):
+                total += row[k] * work[_row(k)][j]
+            row[j] = -total / row[i]
+        row[i] = 1 / row[i]

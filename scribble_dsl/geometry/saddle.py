@@ -1,0 +1,178 @@
+"""Least squares under equalities, kept sparse: the v with M'M v + E'y = b and E v = c.
+
+It factors [[-I, M, 0], [M', 0, E'], [0, E, 0]]. Short rows of M go first, which forms their part of
+M'M. Long rows and equalities go after their own variables, so that they fill nothing in and every
+pivot has a known sign.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.compiled import ldl
+from scribble_dsl.compiled.csr import Csr, Indices, add_product
+from scribble_dsl.compiled.jit import entry, kernel
+from scribble_dsl.compiled.vectors import assign, clear
+
+_SHORT = 10  # entries in a row
+_RIDGE = 1e-8  # holds a variable that its rows alone leave free, in units of its width
+_EXACT = 1e-13  # an equality's residual, as a share of its terms
+_ACCEPTABLE = 1e-11
+_REFINEMENTS = 4
+
+
+class Saddle(NamedTuple):
+    rows: Csr  # M
+    equalities: Csr  # E
+    factor: ldl.Factor
+    short: int  # so many unknowns, the short rows, come first
+    places: Indices  # among the unknowns: of each variable, then of each equality
+    sources: Indices  # for each entry of the factor's matrix, its place in `entries`
+    entries: Floats  # the values of M, then those of E
+    sizes: Floats  # of each equality's terms
+    residual: Floats
+    unknowns: Floats
+
+
+def prepare(rows: sparse.csr_array, equalities: sparse.csr_array, widths: Floats) -> Saddle:
+    """For matrices M with the pattern of `rows`, whose values are `entries[: rows.nnz]`."""
+    (count, variables), fixed = rows.shape, equalities.shape[0]
+    stacked = sparse.vstack([rows, equalities], format="csr")
+    order, short = _order(stacked, count)
+    place = np.argsort(order)
+    size = len(order)
+    ends = place[variables + np.arange(count + fixed).repeat(np.diff(stacked.indptr))]
+    ends = ends, place[stacked.indices]
+    triplets = np.arange(stacked.nnz) + 1, (np.maximum(*ends), np.minimum(*ends))
+    lower = sparse.csr_array(triplets, shape=(size, size))
+    diagonal = np.repeat([0.0, -1.0, 0.0], [variables, count, fixed])[order]
+    saddle = Saddle(
+        Csr.of(rows),
+        Csr.of(equalities),
+        ldl.analyse(Csr.of(lower), diagonal, np.zeros(size)),
+        short,
+        np.append(place[:variables], place[variables + count :]).astype(np.uint32),
+        (lower.data - 1).astype(np.uint32),
+        stacked.data.copy(),
+        np.zeros(fixed),
+        np.zeros(fixed),
+        np.zeros(size),
+    )
+    set_widths(saddle, equalities, widths)
+    return saddle
+
+
+def set_widths(saddle: Saddle, equalities: sparse.csr_array, widths: Floats) -> None:
+    """Sets what counts as small."""
+    saddle.factor.floors[saddle.places[: len(widths)]] = _RIDGE / widths**2
+    saddle.sizes[:] = abs(equalities) @ widths
+
+
+def _order(stacked: sparse.csr_array, count: int) -> tuple[Integers, int]:
+    """The order of the unknowns (variables, rows, equalities), and how many short rows lead it."""
+    pattern = sparse.csr_array((np.ones(stacked.nnz), stacked.indices, stacked.indptr), stacked.shape)
+    variables, lengths = stacked.shape[1], np.diff(stacked.indptr)
+    is_row = np.arange(len(lengths)) < count
+    is_short = is_row & (lengths <= _SHORT)
+    unheld = is_short @ pattern == 0
+    is_short |= is_row & (pattern @ unheld > 0)
+    short, late = pattern[is_short], pattern[~is_short]
+
+    graph = sparse.block_array([[short.T @ short, late.T], [late, None]], format="csr")
+    turn = _minimum_degree(graph)
+    last_variable = np.zeros(late.shape[0])
+    np.maximum.at(last_variable, np.arange(late.shape[0]).repeat(np.diff(late.indptr)), turn[late.indices])
+    turn[variables:] = np.maximum(turn[variables:], last_variable + turn[variables:] / len(turn))
+    others = np.append(np.arange(variables), variables + np.flatnonzero(~is_short))
+    order = np.append(variables + np.flatnonzero(is_short), others[np.argsort(turn, kind="stable")])
+    return order, int(is_short.sum())
+
+
+def _minimum_degree(graph: sparse.csr_array) -> Floats:
+    """Each node's turn in SuperLU's ordering. Hubs, which make that take quadratic time, go last."""
+    from scipy.sparse.linalg import spilu
+
+    degrees = np.diff(graph.indptr)
+    turn = np.full(len(degrees), len(degrees) - 1.0)
+    ordinary = np.flatnonzero(degrees <= 5 * np.sqrt(len(degrees)))
+    if len(ordinary):
+        part = graph[ordinary][:, ordinary]
+        dominant = (part + sparse.diags_array(1 + 2 * part.sum(axis=1))).tocsc()
+        settings = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
+        turn[ordinary] = spilu(dominant, 1, 1, permc_spec="MMD_AT_PLUS_A", **settings).perm_c
+    return turn
+
+
+@kernel
+def factorize(saddle: Saddle) -> None:
+    """For the values now in `saddle.rows`."""
+    assign(saddle.entries[: len(saddle.rows.values)], 1.0, saddle.rows.values)
+    for k in range(len(saddle.sources)):
+        saddle.factor.lower.values[k] = saddle.entries[saddle.sources[k]]
+    ldl.factorize(saddle.factor)
+
+
+@kernel
+def solve(saddle: Saddle, sign: float, force: Floats, start: Floats, out: Floats) -> None:
+    """The v for b = sign * force with E (start + v) = 0; an empty `start` stands for zero.
+
+    It is refined until the equalities hold. If they will not, v is zero, which is always safe.
+    """
+    places, unknowns, residual = saddle.places, saddle.unknowns, saddle.residual
+    clear(out)
+    worst = 0.0
+    for attempt in range(_REFINEMENTS + 1):
+        clear(residual)
+        if len(start):
+            add_product(saddle.equalities, start, residual)
+        if attempt:
+            add_product(saddle.equalities, out, residual)
+            worst = 0.0
+            for i in range(len(residual)):
+                worst = max(abs(residual[i]) / saddle.sizes[i], worst)
+            if worst <= _EXACT or attempt == _REFINEMENTS:
+                break
+        clear(unknowns[saddle.short :])
+        for j in range(0 if attempt else len(out)):
+            unknowns[places[j]] = sign * force[j]
+        for i in range(len(residual)):
+            unknowns[places[len(out) + i]] = -residual[i]
+        ldl.solve(saddle.factor, saddle.short, unknowns)
+        for j in range(len(out)):
+            out[j] += unknowns[places[j]]
+    if not worst <= _ACCEPTABLE:
+        clear(out)
+
+
+def euclidean(equalities: sparse.csr_array) -> Saddle:
+    """The factored system for M = I."""
+    variables = equalities.shape[1]
+    saddle = prepare(sparse.eye_array(variables, format="csr"), equalities, np.ones(variables))
+    _factorize(saddle)
+    return saddle
+
+
+def independent_equalities(saddle: Saddle) -> Integers:
+    variables = len(saddle.places) - len(saddle.sizes)
+    return np.flatnonzero(saddle.factor.inverse_pivots[saddle.places[variables:]])
+
+
+def least_change(saddle: Saddle, excess: Floats) -> Floats:
+    """The v of least |M v| with E v = -excess."""
+    variables = len(saddle.places) - len(excess)
+    unknowns = np.zeros_like(saddle.unknowns)
+    unknowns[saddle.places[variables:]] = -excess
+    _solve_unknowns(saddle.factor, saddle.short, unknowns)
+    return unknowns[saddle.places[:variables]]
+
+
+@entry
+def _factorize(saddle: Saddle) -> None:
+    factorize(saddle)
+
+
+@entry
+def _solve_unknowns(factor: ldl.Factor, first: int, unknowns: Floats) -> None:
+    ldl.solve(factor, first, unknowns)

@@ -1,0 +1,103 @@
+"""The sparse frame: z is the columns' own change, and the equalities stay in the linear systems."""
+
+from typing import Any, NamedTuple
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.compiled.csr import Csr, add_product, add_transposed_product
+from scribble_dsl.compiled.jit import kernel
+from scribble_dsl.compiled.random import Stream, fill_signs
+from scribble_dsl.compiled.vectors import accumulate, clear
+from scribble_dsl.cones.layout import Cones
+from scribble_dsl.geometry import frame as protocol
+from scribble_dsl.geometry import saddle
+from scribble_dsl.geometry.frame import Directions
+from scribble_dsl.geometry.saddle import Saddle
+
+
+class System(NamedTuple):
+    """The Newton system of some of the columns."""
+
+    saddle: Saddle  # with M = R A
+    mixing: Csr  # takes the values of R to those of M
+    change: Floats
+
+
+class SparseFrame(NamedTuple):
+    origin: Floats
+    slacks: Csr  # A
+    kept: float  # the share of z that reaches the columns of the image
+    whole: System
+    hidden: System | None  # of the auxiliary columns, where there are any
+
+    @property
+    def size(self) -> int:
+        return len(self.whole.change)
+
+    @property
+    def best_batch(self) -> int:
+        return 1
+
+
+@protocol.add_image.register(SparseFrame)
+def _add_image(frame: SparseFrame, step: Floats, out: Floats) -> None:
+    slacks = len(out) - len(step)
+    add_product(frame.slacks, step, out[:slacks])
+    accumulate(out[slacks:], frame.kept, step)
+
+
+@protocol.add_pullback.register(SparseFrame)
+def _add_pullback(frame: SparseFrame, by_slack: Floats, out: Floats) -> None:
+    add_transposed_product(frame.slacks, by_slack, out)
+
+
+@protocol.factorize.register(SparseFrame)
+def _factorize(frame: SparseFrame, cones: Cones, root: Floats) -> None:
+    _factorize_system(frame.whole, root)
+    _factorize_system(frame.hidden, root)
+
+
+@kernel
+def _factorize_system(system: Any, root: Floats) -> None:
+    if system is not None:
+        clear(system.saddle.rows.values)
+        add_product(system.mixing, root, system.saddle.rows.values)
+        saddle.factorize(system.saddle)
+
+
+@protocol.solve.register(SparseFrame)
+def _solve(frame: SparseFrame, z: Floats, gradient: Floats, step: Floats) -> None:
+    saddle.solve(frame.whole.saddle, -1.0, gradient, z, step)
+
+
+@protocol.sample.register(SparseFrame)
+def _sample(frame: SparseFrame, stream: Stream, count: int, out: Directions) -> None:
+    whole = frame.whole.saddle
+    for row in range(count):
+        signs, step, dual = out.signs[row], out.steps[row], out.duals[row]
+        fill_signs(stream, signs)
+        clear(dual)
+        add_transposed_product(whole.rows, signs, dual)
+        saddle.solve(whole, 1.0, dual, step[:0], step)
+        _settle(frame.hidden, whole.rows, step, dual, signs)
+        clear(out.images[row])
+        protocol.add_image(frame, step, out.images[row])
+
+
+@kernel
+def _settle(hidden: Any, rows: Csr, step: Floats, dual: Floats, work: Floats) -> None:
+    """Gives a step the auxiliary part of least local norm, as the marginal barrier would."""
+    if hidden is not None:
+        played = len(step) - len(hidden.change)
+        _curve(rows, step, dual, work)
+        saddle.solve(hidden.saddle, -1.0, dual[played:], step[:0], hidden.change)
+        accumulate(step[played:], 1.0, hidden.change)
+        _curve(rows, step, dual, work)
+
+
+@kernel
+def _curve(rows: Csr, step: Floats, out: Floats, work: Floats) -> None:
+    """out = M'M step."""
+    clear(work)
+    add_product(rows, step, work)
+    clear(out)
+    add_transposed_product(rows, work, out)
