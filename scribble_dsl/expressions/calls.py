@@ -25,7 +25,8 @@ class Call:
     ) -> Expression:
         """The atom's outputs, or its value where all the arguments are constant."""
         if all(argument.is_constant for argument in arguments):
-            value = atom.evaluate(*(argument.value for argument in arguments), *parameters)
+            with np.errstate(all="ignore"):
+                value = atom.evaluate(*(argument.value for argument in arguments), *parameters)
             return Expression.constant(np.reshape(value, shape))
         return self.graph.apply(atom, arguments, shape, parameters, self.span)
 
@@ -38,11 +39,7 @@ class Call:
         self, atom: Atom, argument: Expression, *parameters: Any, axis: int | None = None
     ) -> Expression:
         """One scalar from all the entries of the argument, or one from each line along `axis`."""
-        if axis is None:
-            return self.apply(atom, [argument.reshape((1, argument.size))], (), *parameters)
-        lines = np.moveaxis(argument.positions(), axis, -1)
-        shape = lines.shape[:-1]
-        rows = argument.take(lines.reshape(math.prod(shape), lines.shape[-1]))
+        rows, shape = lines(argument, axis)
         return self.apply(atom, [rows], shape, *parameters)
 
     def has_variables(self, *expressions: Expression) -> bool:
@@ -61,8 +58,17 @@ class Call:
             raise ModelError(
                 f"{what} can take data only, and here it is given a variable",
                 self.span,
-                "Constraints on variables may be linear, convex quadratic or Euclidean norms.",
+                "It is neither convex nor concave: apply it to numbers and params.",
             )
+
+
+def lines(x: Expression, axis: int | None) -> tuple[Expression, Shape]:
+    """A matrix with a row for each line along `axis`, and the shape that those lines make."""
+    if axis is None:
+        return x.reshape((1, x.size)), ()
+    positions = np.moveaxis(x.positions(), axis, -1)
+    shape = positions.shape[:-1]
+    return x.take(positions.reshape(math.prod(shape), positions.shape[-1])), shape
 
 
 def common_shape(arguments: Sequence[Expression]) -> Shape:
@@ -102,3 +108,10 @@ def axis_of(x: Expression, axis: Expression | None) -> int | None:
             fix="As in cvxpy, axis=0 runs down each column and axis=1 along each row.",
         )
     return chosen % len(x.shape)
+
+
+def line_length(x: Expression, axis: int | None, what: str) -> int:
+    """How many entries go into each result of a function that needs at least one."""
+    if not x.size:
+        raise ModelError(f"there are no entries to take the {what} of")
+    return x.size if axis is None else x.shape[axis]

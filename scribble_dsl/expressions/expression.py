@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.arrays import Flags, Floats, Integers
 from scribble_dsl.errors import ModelError
 
 Shape = tuple[int, ...]
@@ -52,9 +52,13 @@ class Expression:
     @classmethod
     def of_symbols(cls, first: int, shape: Shape) -> Expression:
         """One symbol an entry, numbered on from `first`."""
-        size = math.prod(shape)
-        starts = np.arange(size + 1)
-        return cls(shape, starts, first + starts[:-1], np.ones(size), np.zeros(size))
+        return cls.of_each(first + np.arange(math.prod(shape)), shape)
+
+    @classmethod
+    def of_each(cls, symbols: Integers, shape: Shape) -> Expression:
+        """One of these symbols an entry."""
+        size = len(symbols)
+        return cls(shape, np.arange(size + 1), symbols, np.ones(size), np.zeros(size))
 
     @classmethod
     def from_matrix(cls, matrix: Any, offset: Floats, shape: Shape) -> Expression:
@@ -118,6 +122,34 @@ class Expression:
 
     def __getitem__(self, key: Any) -> Expression:
         return self.take(np.asarray(self.positions()[key]))
+
+    def replaced(self, positions: Integers, entries: Expression) -> Expression:
+        """With other entries at these positions of the flattened array."""
+        order = np.arange(self.size)
+        order[positions] = self.size + np.arange(len(positions))
+        return concatenate([self, entries]).take(order.reshape(self.shape))
+
+    def terms(self, chosen: Flags) -> Expression:
+        """Only the chosen ones of `symbols`, and no constants."""
+        starts = _starts(chosen)[self.starts]
+        symbols, coefficients = self.symbols[chosen], self.coefficients[chosen]
+        return Expression(self.shape, starts, symbols, coefficients, np.zeros(self.size))
+
+    def without(self, chosen: Flags) -> Expression:
+        """All but the chosen ones of `symbols`."""
+        rest = self.terms(~chosen)
+        return Expression(self.shape, rest.starts, rest.symbols, rest.coefficients, self.offset)
+
+    def substituted(self, chosen: Flags, values: Expression) -> Expression:
+        """With an entry of `values` in place of each chosen one of `symbols`."""
+        owners, values = self.owners, values.scaled(self.coefficients[chosen])
+        return _collect(
+            self.shape,
+            np.concatenate([owners[~chosen], owners[chosen][values.owners]]),
+            np.concatenate([self.symbols[~chosen], values.symbols]),
+            np.concatenate([self.coefficients[~chosen], values.coefficients]),
+            self.offset + np.bincount(owners[chosen], values.offset, self.size),
+        )
 
     def reshape(self, shape: Shape) -> Expression:
         shape = self.offset.reshape(shape).shape
@@ -227,7 +259,7 @@ def concatenate(parts: Sequence[Expression]) -> Expression:
     )
 
 
-def _starts(counts: Integers) -> Integers:
+def _starts(counts: Integers | Flags) -> Integers:
     starts = np.zeros(len(counts) + 1, dtype=np.int64)
     counts.cumsum(out=starts[1:])
     return starts

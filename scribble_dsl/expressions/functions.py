@@ -8,58 +8,51 @@ import math
 from collections.abc import Callable
 
 from scribble_dsl.errors import ModelError
-from scribble_dsl.expressions import affine, atoms
-from scribble_dsl.expressions.calls import Call, axis_of, common_shape, number
-from scribble_dsl.expressions.expression import Expression, concatenate, describe_shape
+from scribble_dsl.expressions import affine, atoms, extremes, norms
+from scribble_dsl.expressions.calls import Call, axis_of, line_length, lines, number
+from scribble_dsl.expressions.expression import Expression, describe_shape
 from scribble_dsl.expressions.graph import Atom
-from scribble_dsl.expressions.operators import matmul, multiply, power, square
+from scribble_dsl.expressions.operators import inv_pos, matmul, multiply, power, sqrt, square
 
 Function = Callable[..., Expression]
 
 
-def sum_squares(call: Call, x: Expression) -> Expression:
-    return call.reduce(atoms.SUM_SQUARES, x)
+def sum_squares(call: Call, x: Expression, axis: Expression | None = None) -> Expression:
+    return call.reduce(atoms.SUM_SQUARES, x, axis=axis_of(x, axis))
 
 
 def quad_form(call: Call, x: Expression, matrix: Expression) -> Expression:
     return matmul(call, x.ravel(), matmul(call, matrix, x.ravel()))
 
 
-def quad_over_lin(call: Call, x: Expression, y: Expression) -> Expression:
+def quad_over_lin(
+    call: Call, x: Expression, y: Expression, axis: Expression | None = None
+) -> Expression:
     if y.size != 1:
         raise ModelError(f"quad_over_lin divides by a scalar, not {describe_shape(y.shape)}")
     if not y.is_constant:
-        return call.apply(atoms.QUAD_OVER_LIN, [x.reshape((1, x.size)), y.ravel()], ())
+        rows, shape = lines(x, axis_of(x, axis))
+        return call.apply(
+            atoms.QUAD_OVER_LIN, [rows, y.ravel().broadcast_to(rows.shape[:1])], shape
+        )
     if y.offset[0] <= 0:
         raise ModelError(f"quad_over_lin needs a positive divisor, not {y.offset[0]:g}")
-    return sum_squares(call, x).scaled(1 / y.offset[0])
+    return sum_squares(call, x, axis).scaled(1 / y.offset[0])
 
 
-def norm(
-    call: Call, x: Expression, p: Expression | str | None = None, axis: Expression | None = None
-) -> Expression:
-    if isinstance(p, str):
-        if p.lower() == "fro":
-            return call.reduce(atoms.NORM2, x, axis=axis_of(x, axis))
-        if p.lower() != "inf":
-            raise ModelError(f'there is no norm "{p}"', fix='Write 1, 2, inf or "fro".')
-        p = Expression.constant(math.inf)
-    if axis is None and sum(size > 1 for size in x.shape) > 1:
-        raise ModelError(
-            f"norm needs a vector, not {describe_shape(x.shape)}",
-            fix='Write norm(X, "fro") for the root of the sum of squares, or give an axis.',
-        )
-    order = 2 if p is None else number(p, "the p of a norm")
-    if order == 2:
-        return call.reduce(atoms.NORM2, x, axis=axis_of(x, axis))
-    if order < 1:
-        raise ModelError(f"the p of a norm must be at least 1, not {order:g}")
-    call.require_data(f"the {order:g}-norm", x)
-    sizes = call.elementwise(atoms.ABS, [x])
-    if order == math.inf:
-        return FUNCTIONS["max"](call, sizes, axis=axis)
-    sums = affine.total(call, power(call, sizes, Expression.constant(order)), axis)
-    return power(call, sums, Expression.constant(1 / order))
+def huber(call: Call, x: Expression, M: Expression | None = None) -> Expression:
+    """x^2 up to |x| = M, and 2 M |x| - M^2 beyond."""
+    threshold = 1.0 if M is None else number(M, "the M of huber")
+    if not 0 <= threshold < math.inf:
+        raise ModelError(f"the M of huber must be finite and at least 0, not {threshold:g}")
+    return call.elementwise(atoms.HUBER, [x], threshold) if threshold else x.scaled(0)
+
+
+def log_sum_exp(call: Call, x: Expression, axis: Expression | None = None) -> Expression:
+    along = axis_of(x, axis)
+    if line_length(x, along, "log_sum_exp") == 1:
+        return x.sum(along)
+    return call.reduce(atoms.LOG_SUM_EXP, x, axis=along)
 
 
 def mod(call: Call, x: Expression, divisor: Expression) -> Expression:
@@ -75,28 +68,12 @@ def _of_data(atom: Atom) -> Function:
     return function
 
 
-def _extreme(atom: Atom) -> Function:
-    """Of one array, its extreme entry; of several, their extreme entry by entry."""
-
-    def function(
-        call: Call, x: Expression, *others: Expression, axis: Expression | None = None
-    ) -> Expression:
-        call.require_data(atom.name, x, *others)
-        if not x.size:
-            raise ModelError(f"there are no entries to take the {atom.name} of")
-        if not others:
-            return call.reduce(atom, x, axis=axis_of(x, axis))
-        if axis is not None:
-            raise ModelError(f"{atom.name} takes an axis or several arguments, not both")
-        shape = common_shape([x, *others])
-        layers = concatenate([part.broadcast_to(shape) for part in (x, *others)])
-        return call.reduce(atom, layers.reshape((1 + len(others), *shape)), axis=0)
-
-    return function
+def _unary(atom: Atom) -> Function:
+    return lambda call, x: call.elementwise(atom, [x])
 
 
-def _entrywise(extreme: Function) -> Function:
-    return lambda call, x, y, *others: extreme(call, x, y, *others)
+def _binary(atom: Atom) -> Function:
+    return lambda call, x, y: call.elementwise(atom, [x, y])
 
 
 FUNCTIONS: dict[str, Function] = {
@@ -122,13 +99,39 @@ FUNCTIONS: dict[str, Function] = {
     "sum_squares": sum_squares,
     "quad_form": quad_form,
     "quad_over_lin": quad_over_lin,
-    "norm": norm,
-    "norm2": lambda call, x: norm(call, x),
-    "abs": _of_data(atoms.ABS),
-    "sqrt": _of_data(atoms.SQRT),
-    "exp": _of_data(atoms.EXP),
-    "log": _of_data(atoms.LOG),
-    "ln": _of_data(atoms.LOG),
+    "huber": huber,
+    "sqrt": sqrt,
+    "inv_pos": inv_pos,
+    "norm": norms.norm,
+    "norm1": norms.norm1,
+    "norm2": norms.norm2,
+    "norm_inf": norms.norm_inf,
+    "pnorm": norms.pnorm,
+    "geo_mean": norms.geo_mean,
+    "harmonic_mean": norms.harmonic_mean,
+    "lambda_max": norms.lambda_max,
+    "lambda_min": norms.lambda_min,
+    "log_det": norms.log_det,
+    "sigma_max": norms.sigma_max,
+    "normNuc": norms.nuclear_norm,
+    "abs": _unary(atoms.ABS),
+    "max": extremes.largest,
+    "min": extremes.smallest,
+    "maximum": extremes.maximum,
+    "minimum": extremes.minimum,
+    "pos": extremes.pos,
+    "neg": extremes.neg,
+    "sum_largest": extremes.sum_largest,
+    "sum_smallest": extremes.sum_smallest,
+    "exp": _unary(atoms.EXP),
+    "log": _unary(atoms.LOG),
+    "ln": _unary(atoms.LOG),
+    "log1p": _unary(atoms.LOG1P),
+    "entr": _unary(atoms.ENTR),
+    "rel_entr": _binary(atoms.REL_ENTR),
+    "kl_div": _binary(atoms.KL_DIV),
+    "logistic": _unary(atoms.LOGISTIC),
+    "log_sum_exp": log_sum_exp,
     "sin": _of_data(atoms.SIN),
     "cos": _of_data(atoms.COS),
     "tan": _of_data(atoms.TAN),
@@ -136,8 +139,12 @@ FUNCTIONS: dict[str, Function] = {
     "ceil": _of_data(atoms.CEIL),
     "sign": _of_data(atoms.SIGN),
     "mod": mod,
-    "max": _extreme(atoms.MAX),
-    "min": _extreme(atoms.MIN),
-    "maximum": _entrywise(_extreme(atoms.MAX)),
-    "minimum": _entrywise(_extreme(atoms.MIN)),
 }
+
+
+def find(name: str) -> Function | None:
+    """The function of this name, in any letter case."""
+    return _BY_LOWER_CASE.get(name.lower())
+
+
+_BY_LOWER_CASE = {name.lower(): function for name, function in FUNCTIONS.items()}

@@ -40,6 +40,7 @@ class Variable:
     first: int
     names: Sequence[str]
     played: bool
+    sign: int = 0  # 1 or -1 if the constraints keep every entry at least or at most zero
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,11 @@ class Graph:
         self.nodes: list[Variable | Application] = []
         self.size = 0
 
-    def variable(self, names: Sequence[str], shape: Shape, played: bool = True) -> Expression:
-        return self._append(Variable(self.size, names, played), shape)
+    def variable(
+        self, names: Sequence[str], shape: Shape, played: bool = True, sign: int = 0
+    ) -> Expression:
+        """A `sign` informs the rules of convexity. It adds no constraint."""
+        return self._append(Variable(self.size, names, played, sign), shape)
 
     def apply(
         self,
@@ -87,11 +91,8 @@ class Graph:
             node for node in self.nodes if isinstance(node, Variable) and node.played == played
         ]
         names = [name for node in chosen for name in node.names]
-        vector = Expression.of_symbols(0, (len(names),))
-        vector.symbols = np.array(
-            [node.first + i for node in chosen for i in range(len(node.names))], dtype=np.int64
-        )
-        return names, vector
+        symbols = [node.first + i for node in chosen for i in range(len(node.names))]
+        return names, Expression.of_each(np.array(symbols, dtype=np.int64), (len(names),))
 
     def _append(self, node: Variable | Application, shape: Shape) -> Expression:
         self.nodes.append(node)

@@ -6,7 +6,9 @@ from scipy import sparse
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import atoms
 from scribble_dsl.expressions.calls import Call, common_shape
-from scribble_dsl.expressions.expression import Expression, check_size, describe_shape
+from scribble_dsl.expressions.expression import Expression, check_size, concatenate, describe_shape
+from scribble_dsl.expressions.extremes import pos
+from scribble_dsl.expressions.graph import Application
 
 
 def multiply(call: Call, left: Expression, right: Expression) -> Expression:
@@ -22,11 +24,13 @@ def divide(call: Call, left: Expression, right: Expression) -> Expression:
     if right.is_constant and not right.offset.all():
         raise ModelError("division by zero")
     if call.has_variables(right):
-        raise ModelError(
-            "a division by a variable cannot be shown to be convex",
-            fix="Multiply both sides by the divisor if it is positive, "
-            "or write x^2 / y as quad_over_lin(x, y).",
-        )
+        if not left.is_constant:
+            raise ModelError(
+                "a division by a variable cannot be shown to be convex",
+                fix="Multiply both sides by the divisor if it is positive, "
+                "or write x^2 / y as quad_over_lin(x, y).",
+            )
+        return multiply(call, left, inv_pos(call, right))
     if not call.has_variables(left):
         return call.elementwise(atoms.QUOTIENT, [left, right])
     return multiply(call, left, call.elementwise(atoms.QUOTIENT, [Expression.constant(1), right]))
@@ -36,17 +40,53 @@ def square(call: Call, x: Expression) -> Expression:
     return call.apply(atoms.SUM_SQUARES, [x.reshape((x.size, 1))], x.shape)
 
 
+def sqrt(call: Call, x: Expression) -> Expression:
+    return call.elementwise(atoms.SQRT, [x], 0.5)
+
+
+def inv_pos(call: Call, x: Expression) -> Expression:
+    return call.elementwise(atoms.INV_POS, [x], -1.0)
+
+
 def power(call: Call, x: Expression, p: Expression) -> Expression:
+    shape = common_shape([x, p])
     if p.is_constant and not p.shape:
-        match p.offset.item():
-            case 0:
-                return Expression.constant(np.ones(x.shape))
-            case 1:
-                return x
-            case 2:
-                return square(call, x)
-    call.require_data("a power other than a square", x, p)
-    return call.elementwise(atoms.POWER, [x, p])
+        return _fixed_power(call, x, p.offset.item())
+    if not call.has_variables(x, p):
+        return call.elementwise(atoms.POWER, [x, p])
+    if x.is_constant and (x.offset > 0).all():
+        return call.elementwise(atoms.EXP, [p.scaled(np.log(x.value))])
+    if not p.is_constant:
+        fix = "Write x^c with a constant c, or c^x with a positive constant c."
+        raise ModelError("this power cannot be shown to be convex", fix=fix)
+    bases, exponents = x.broadcast_to(shape), p.broadcast_to(shape).offset
+    order = np.argsort(exponents, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(exponents[order])) + 1)
+    powers = [_fixed_power(call, bases.take(at), exponents[at[0]]) for at in groups if len(at)]
+    return concatenate(powers).take(np.argsort(order).reshape(shape))
+
+
+def _fixed_power(call: Call, x: Expression, p: float) -> Expression:
+    if p == 0:
+        return Expression.constant(np.ones(x.shape))
+    if p in (1, 2):
+        return x if p == 1 else square(call, x)
+    if not call.has_variables(x):
+        return call.elementwise(atoms.POWER, [x, Expression.constant(p)])
+    if not np.isfinite(p):
+        raise ModelError(f"the exponent of a variable must be finite, not {p:g}")
+    if p < 1:
+        return call.elementwise(atoms.NEGATIVE_POWER if p < 0 else atoms.CONCAVE_POWER, [x], p)
+    if p % 2 == 0:
+        return call.elementwise(atoms.EVEN_POWER, [x], p)
+    return call.elementwise(atoms.CONVEX_POWER, [_clipped_where_curved(call, x)], p)
+
+
+def _clipped_where_curved(call: Call, x: Expression) -> Expression:
+    """The domain x >= 0 is not convex for a convex x. There cvxpy's lift takes pos(x) instead."""
+    is_atom = [isinstance(call.graph.node(symbol), Application) for symbol in x.symbols.tolist()]
+    curved = np.unique(x.owners[np.array(is_atom, dtype=bool)])
+    return x.replaced(curved, pos(call, x.take(curved))) if len(curved) else x
 
 
 def matmul(call: Call, left: Expression, right: Expression) -> Expression:

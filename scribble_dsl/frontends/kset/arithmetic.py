@@ -9,7 +9,7 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import operators, signals
 from scribble_dsl.expressions.calls import Call, axis_of
 from scribble_dsl.expressions.expression import Expression, add
-from scribble_dsl.expressions.functions import FUNCTIONS, Function
+from scribble_dsl.expressions.functions import FUNCTIONS, Function, find
 from scribble_dsl.frontends.kset.mistakes import suggest
 from scribble_dsl.frontends.kset.values import Array, Axis, Members, align, finite, matching
 
@@ -41,7 +41,7 @@ def operate(call: Call, operator: str, left: Array, right: Array) -> Array:
 
 
 def find_function(name: str) -> Function:
-    function = FUNCTIONS.get(name.lower()) or DRAWS.get(name.lower())
+    function = find(name) or DRAWS.get(name.lower())
     if function is None:
         nearest = suggest(name, [*FUNCTIONS, *DRAWS, "csv", "columns"])
         fix = nearest or f"For a product, write {name} * (...)."

@@ -8,7 +8,7 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import signals
 from scribble_dsl.expressions.calls import Call, integer
 from scribble_dsl.expressions.expression import Expression
-from scribble_dsl.expressions.functions import FUNCTIONS
+from scribble_dsl.expressions.functions import find
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset import arithmetic, conditions, data, indexing, tokens
 from scribble_dsl.frontends.kset.loops import Loops
@@ -213,7 +213,7 @@ class Evaluator:
     def _check_function(self, name: str) -> None:
         if name.lower() in arithmetic.DRAWS:
             self._require_environment(f"{name}(...)")
-        elif name in self.scope.values and name.lower() not in FUNCTIONS:
+        elif name in self.scope.values and not find(name):
             fix = f"Write {name}[...] for an entry, or {name} * (...) for a product."
             raise ModelError(f"{name} is not a function", fix=fix)
         arithmetic.find_function(name)

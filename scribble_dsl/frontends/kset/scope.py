@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from scribble_dsl.errors import ModelError, Span
 from scribble_dsl.expressions.expression import Expression, check_size
-from scribble_dsl.expressions.functions import FUNCTIONS
+from scribble_dsl.expressions.functions import find
 from scribble_dsl.expressions.graph import Application, Graph
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset.mistakes import INTEGER_WORDS, INTEGERS, RELAX, listing, suggest
@@ -87,7 +87,7 @@ class Scope:
         known = [*self.indices, *self.values]
         stem = name.rstrip("0123456789_")
         fix = f"Declare it above its first use, as in var {name} or param {name} = 1."
-        if name.lower() in FUNCTIONS:
+        if find(name):
             fix = f"To call the function, write {name}(...)."
         elif stem in self.values and name[-1].isdigit():
             fix = f"Did you mean {stem}[{name[len(stem) :].strip('_')}]?"
