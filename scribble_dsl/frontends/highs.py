@@ -39,6 +39,10 @@ def read(lines: list[str], file: str, suffix: str, relax: bool) -> Description:
     model = _parse(outline, suffix)
     lp = model.lp_
     names = lp.col_names_
+    if lost := outline.columns.keys() - set(names):
+        name = min(lost)
+        cause = f"HiGHS takes the column name `{name}` for a heading or a comment"
+        raise ModelError(cause, outline.span(outline.columns[name]), "Rename the column.")
     if not names:
         raise ModelError(f"{file} has no variables")
     limits.VARIABLES.check(len(names))

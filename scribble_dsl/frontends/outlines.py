@@ -10,13 +10,14 @@ _FIELD_COUNTS = {
     "ROWS": (2,),
     "COLUMNS": (3, 5),
     "RHS": (2, 3, 4, 5),
-    "RANGES": (3, 5),
+    "RANGES": (2, 3, 4, 5),
     "BOUNDS": (2, 3, 4),
 }
 _SENSES = {"MAX", "MAXIMIZE", "MAXIMISE", "MIN", "MINIMIZE", "MINIMISE"}
 _BOUNDS_WITHOUT_VALUE = ("FR", "MI", "PL", "BV")
 # HiGHS reads a quadratic objective, and refuses the others by name.
 _OTHER_SECTIONS = {"QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX", "CSECTION", "SOS", "INDICATORS"}
+_MPS_COMMENT = re.compile(r"\*|\s+\*+(\s|$)")
 _LP_LABEL = re.compile(r"(?<!\S)([^\s:]+)\s*:")
 
 
@@ -57,7 +58,7 @@ def of_mps(lines: list[str], file: str) -> Outline:
         raise ModelError(cause, outline.span(len(lines)))
     reader, kept = _MpsPass(outline), []
     for number, line in enumerate(lines, 1):
-        fields = [] if line.lstrip().startswith("*") else line.split()
+        fields = [] if _MPS_COMMENT.match(line) else line.split()
         try:
             kept.append(reader.take(fields, number, line[:1].isspace()) if fields else "*")
         except ModelError as error:
@@ -90,6 +91,8 @@ class _MpsPass:
             return "*"
         if self.section in _FIELD_COUNTS:
             self._check_entry(fields, number)
+            if self.section == "RANGES" and len(fields) % 2 == 0:  # HiGHS needs the vector's name
+                fields = ["RANGE", *fields]
         elif self.section not in _OTHER_SECTIONS:
             fix = "The sections are NAME, OBJSENSE, ROWS, COLUMNS, RHS, RANGES, BOUNDS and ENDATA."
             raise ModelError(f"expected a section, not `{fields[0][:40]}`", fix=fix)

@@ -114,6 +114,8 @@ def test_names_and_lines(read):
         ("mps", "y tie 1", "y cap 1", "duplicate", None),
         ("mps", "y tie 1", "y tie 1,5", "Illegal coefficient", None),
         ("mps", "x tie", "y tie", "stand together", 11),
+        ("mps", " x ", " NAME ", "for a heading", 10),
+        ("mps", " x ", " *x ", "or a comment", 10),
         ("mps", "E tie", "E cap", "twice", 6),
         ("mps", "bnd y", "bnd z", "`z` is not declared", 16),
         ("mps", "rhs tie", "other tie", "two vectors", 14),
@@ -150,6 +152,13 @@ def test_bad_gzip_and_parameters(read):
         read("ine.gz", gzip.compress(b" " * (limits.FILE_SIZE.most + 1), 1))
     with pytest.raises(ModelError, match="no parameter `n`"):
         read("lp", TEXTS["lp"], params={"n": 1})
+
+
+@pytest.mark.parametrize("vector", ["", "spread"])
+def test_a_range_gives_a_row_its_other_side(read, vector):
+    text = TEXTS["mps"].replace("BOUNDS", f"RANGES\n {vector} cap 1\nBOUNDS")
+    lower, upper = read("mps", text).constraints[:2]
+    assert [numbers(lower.expression), numbers(upper.expression)] == [[-3, 2, 3], ROWS[0]]
 
 
 def test_integers_can_be_relaxed(read):
