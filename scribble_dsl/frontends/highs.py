@@ -41,7 +41,7 @@ def read(lines: list[str], file: str, suffix: str, relax: bool) -> Description:
     names = lp.col_names_
     if lost := outline.columns.keys() - set(names):
         name = min(lost)
-        cause = f"HiGHS takes the column name `{name}` for a heading or a comment"
+        cause = f"HiGHS takes the column name `{name}` for a heading"
         raise ModelError(cause, outline.span(outline.columns[name]), "Rename the column.")
     if not names:
         raise ModelError(f"{file} has no variables")

@@ -115,7 +115,6 @@ def test_names_and_lines(read):
         ("mps", "y tie 1", "y tie 1,5", "Illegal coefficient", None),
         ("mps", "x tie", "y tie", "stand together", 11),
         ("mps", " x ", " NAME ", "for a heading", 10),
-        ("mps", " x ", " *x ", "or a comment", 10),
         ("mps", "E tie", "E cap", "twice", 6),
         ("mps", "bnd y", "bnd z", "`z` is not declared", 16),
         ("mps", "rhs tie", "other tie", "two vectors", 14),
@@ -182,3 +181,7 @@ def test_fractions_are_rounded_once(read, top, bottom):
     scale = 10**400
     description = read("ine", f"begin\n1 2 rational\n{top * scale}/{bottom * scale} 1\nend")
     assert description.constraints[0].expression.offset[0] == float(Fraction(top, bottom))
+
+
+def test_an_indented_name_may_start_with_a_star(read):
+    assert_is_the_set(read("mps", TEXTS["mps"].replace(" x ", " *x ")))
