@@ -8,10 +8,11 @@ import numpy as np
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
+from scribble_dsl.expressions.calls import Call, common_shape
 from scribble_dsl.expressions.dependencies import applications
 from scribble_dsl.expressions.expression import Expression
-from scribble_dsl.expressions.functions import Call, multiply
 from scribble_dsl.expressions.graph import Application, Atom, Curvature, Graph
+from scribble_dsl.expressions.operators import multiply
 
 
 def _spread(width: Floats, draws: Floats) -> Floats:
@@ -58,7 +59,8 @@ def normal(call: Call, mean: Expression, sd: Expression) -> Expression:
 
 
 def uniform(call: Call, low: Expression, high: Expression) -> Expression:
-    return _draw(call, UNIFORM, low, high - low)
+    shape = common_shape([low, high])
+    return _draw(call, UNIFORM, low, high.broadcast_to(shape) - low)
 
 
 def lookup(call: Call, table: Expression, index: Expression) -> Expression:
@@ -109,5 +111,5 @@ def _draw(call: Call, atom: Atom, base: Expression, width: Expression) -> Expres
     """base + width * draw. The base stays outside the atom, so it may hold variables."""
     if width.is_constant and (width.offset < 0).any():
         raise ModelError(explain_undefined(atom, width.offset.min()), call.span)
-    shape = np.broadcast_shapes(base.shape, width.shape)
+    shape = common_shape([base, width])
     return base + call.graph.apply(atom, [width.broadcast_to(shape).ravel()], shape, (), call.span)
