@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,12 +21,13 @@ _INDEX_HEADER = re.compile(r"|#|unnamed: 0|index|id|row|round|step|period|date|t
 # Headers that may also name data: such a column labels the rows only if it counts upwards.
 _COUNTER_HEADER = re.compile(r"t|time|hour|day|week|month|year|no\.?|nr\.?", re.I)
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.I)
+_AMOUNT = re.compile(r"[-+($€£¥\s]*\d[\d,]*(\.[\d,]*)?\s*([-)$€£¥]|[a-zA-Z]{1,3})?")
 _MISSING = re.compile(r"|-+|\?|[+-]?(nan|inf|infinity)|n/?a|null|none|#.*", re.I)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Finite numbers, without the column of dates or row numbers that may have led them."""
+    """Finite numbers, without any columns of dates or names, or a leading one of row numbers."""
 
     columns: list[str] | None  # None without a header
     values: Floats
@@ -41,19 +42,21 @@ def read_table(path: str | Path) -> Table:
     header = cells.rows[0] if first else None
     if len(cells.rows) == first:
         raise ModelError(f"{cells.file} has no rows of numbers")
-    leading = [row[0] for row in cells.rows[first:]]
-    skipped = 1 if len(cells.rows[0]) > 1 and _are_labels(leading) else 0
-    values = _numbers(cells, header, skipped)
-    rows = leading if skipped else None
-    if rows and _TOTAL.fullmatch(rows[-1]) and _ends_with_sums(values):
-        rows, values = rows[:-1], values[:-1]
+    width = len(cells.rows[0])
+    # Without a header, nothing says that a column of text past the first is meant.
+    candidates = range(width if header else 1)
+    labels = {i for i in candidates if _are_labels(row[i] for row in cells.rows[first:])}
+    kept = [i for i in range(width) if i not in labels] or list(range(width))
+    values = _numbers(cells, header, kept)
     if header is None:
-        return Table(None, values, cells.file, rows=rows)
-    if "" in header[1:]:
+        return Table(None, values, cells.file)
+    if header == ["", *map(str, range(width - 1))]:  # how pandas saves a frame without names
+        return Table(None, values[:, 1:] if kept[0] == 0 else values, cells.file)
+    if unnamed := [i for i in kept if i and not header[i]]:
         fix = "Name every column. A number with a decimal comma needs `;` between the cells."
-        raise cells.error(0, header.index("", 1), "this column has numbers but no name", fix)
-    table = Table(header[skipped:], values, cells.file, rows=rows)
-    return table if skipped else _without_index(table)
+        raise cells.error(0, unnamed[0], "this column has numbers but no name", fix)
+    table = Table([header[i] for i in kept], values, cells.file)
+    return _without_index(table) if kept[0] == 0 else table
 
 
 def match_columns(table: Any, names: Sequence[str]) -> Floats:
@@ -99,9 +102,14 @@ def _is_text(cell: str) -> bool:
     return not is_number(cell) and not _MISSING.fullmatch(cell)
 
 
-def _are_labels(cells: Sequence[str]) -> bool:
-    """Whether a column holds dates or names, and no numbers."""
-    return not any(map(is_number, cells)) and any(map(_is_text, cells))
+def _are_labels(cells: Iterable[str]) -> bool:
+    """Whether a column holds dates or names, and no numbers, not even as `$5` or `5 ms`."""
+    has_text = False
+    for cell in cells:
+        if is_number(cell) or _AMOUNT.fullmatch(cell):
+            return False
+        has_text = has_text or _is_text(cell)
+    return has_text
 
 
 def _has_header(rows: list[list[str]]) -> bool:
@@ -115,23 +123,23 @@ def _has_header(rows: list[list[str]]) -> bool:
     return _is_text(top[0]) or (len(top) > 1 and top == ["", *map(str, range(len(top) - 1))])
 
 
-def _numbers(cells: Cells, header: list[str] | None, skipped: int) -> Floats:
-    """The cells below the header and to the right of the skipped columns."""
-    first, width = (1 if header else 0), len(cells.rows[0])
-    values = np.full((len(cells.rows) - first, width - skipped), np.nan)
+def _numbers(cells: Cells, header: list[str] | None, kept: list[int]) -> Floats:
+    """The cells below the header in the kept columns."""
+    first = 1 if header else 0
+    values = np.full((len(cells.rows) - first, len(kept)), np.nan)
     if cells.decimal_mark == ".":
         for target, texts in zip(values, cells.rows[first:], strict=True):
             with suppress(ValueError):  # such a row is read cell by cell
-                target[:] = texts[skipped:]
+                target[:] = [texts[column] for column in kept]
     for position in np.flatnonzero(~np.isfinite(values).all(axis=1)):
         row = first + int(position)
-        for column in range(skipped, width):
+        for place, column in enumerate(kept):
             number = cells.number(row, column)
             if number is None or not math.isfinite(number):
                 name = header[column] if header and header[column] else column + 1
                 cause = _bad_cell(cells.rows[row][column], int(position) + 1, name)
                 raise cells.error(row, column, cause)
-            values[position, column - skipped] = number
+            values[position, place] = number
     return values
 
 
@@ -161,9 +169,14 @@ def _from_frame(frame: Any) -> Table:
 
     source = "the DataFrame"
     named = list(frame.columns) != list(range(frame.shape[1]))
-    if frame.shape[1] > 1 and frame.dtypes.iloc[0].kind not in "biuf":
-        labelled = _are_labels([str(cell).strip() for cell in frame.iloc[:, 0]])
-        frame = frame.iloc[:, 1:] if labelled else frame
+    kept = [
+        position
+        for position, (_, column) in enumerate(frame.items())
+        if column.dtype.kind in "biuf"
+        or (position and not named)
+        or not _are_labels(str(cell).strip() for cell in column)
+    ]
+    frame = frame.iloc[:, kept] if kept else frame
     values = np.full(frame.shape, np.nan)
     for position, (_, column) in enumerate(frame.items()):
         if column.dtype.kind not in "mMc":  # times would turn into counts of nanoseconds
