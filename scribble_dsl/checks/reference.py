@@ -14,7 +14,7 @@ import numpy as np
 import scipy.linalg
 from scipy import sparse
 
-from scribble_dsl.arrays import Floats
+from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.cones import barrier, families
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.geometry.linear import unit_rows
@@ -50,10 +50,61 @@ def _quadratic(slack: Floats, change: Any, move: Any, weights: Floats) -> Any:
     )
 
 
+def _entropy(slack: Floats, change: Any, move: Any, weights: Floats) -> Any:
+    """top - sum w log(w / v). With w = a W and v = b V for their values a and b at the point,
+    w log(w / v) = a W log(a / b) + a W log(W / V)."""
+    ratios = _ratios(slack[1:], change[1:], move)
+    a, b = slack[1::2], slack[2::2]
+    logs = np.log(a / b)
+    gap = slack[0] - a @ logs
+    linear = (change[0].toarray() - logs @ change[1::2]) / gap
+    return 1 + linear @ move - (a / gap) @ cp.rel_entr(ratios[::2], ratios[1::2])
+
+
+def _geometric(slack: Floats, change: Any, move: Any, weights: Floats) -> Any:
+    """top + the product of head^weight."""
+    product, ratio = _product(slack, change, move, weights)
+    gap = slack[0] + product
+    return 1 + (change[0].toarray() / gap) @ move + product / gap * (ratio - 1)
+
+
+def _power(slack: Floats, change: Any, move: Any, weights: Floats) -> Any:
+    """top + p - |tail|^2 / p, for p the product of head^weight."""
+    product, ratio = _product(slack, change, move, weights)
+    first = 1 + len(weights)
+    tail = slack[first:]
+    gap = slack[0] + product - tail @ tail / product
+    rest = (tail + change[first:] @ move) / np.sqrt(gap * product)
+    top = (slack[0] + change[0].toarray() @ move) / gap
+    return top + product / gap * ratio - cp.quad_over_lin(rest, ratio)
+
+
+def _ratios(slack: Floats, change: Any, move: Any) -> Any:
+    """Positive entries, over their values at the point."""
+    return 1 + (sparse.diags_array(1 / slack) @ change) @ move
+
+
+def _product(slack: Floats, change: Any, move: Any, weights: Floats) -> tuple[float, Any]:
+    """The product of head^weight at the point, and the product over that value."""
+    heads = slice(1, 1 + len(weights))
+    ratios = _ratios(slack[heads], change[heads], move)
+    return np.prod(slack[heads] ** weights), cp.geo_mean(ratios, weights, approx=False)
+
+
+def _log_det(slack: Floats, change: Any, move: Any, layout: Integers) -> Any:
+    """log det X less its value at the point, which is log det W X W' for W X W' = I there."""
+    whitening = np.linalg.inv(np.linalg.cholesky(slack[layout]))
+    step = cp.reshape(change[layout.ravel()] @ move, layout.shape, order="C")
+    return cp.log_det(np.eye(len(layout)) + whitening @ step @ whitening.T)
+
+
 # A block's gap over its gap at the point, as a concave expression. The block's entries are
 # `slack + change @ move`.
 GAPS: dict[families.Family, Callable[[Floats, Any, Any, Floats], Any]] = {
     families.QUADRATIC: _quadratic,
+    families.ENTROPY: _entropy,
+    families.GEOMETRIC: _geometric,
+    families.POWER: _power,
 }
 
 
@@ -95,12 +146,18 @@ def answers(body: Body, point: Floats, linear: Floats) -> Iterator[Answer]:
 def _barrier(body: Body, slack: Floats, change: sparse.csr_array, move: Any) -> Any:
     """Less its value at the point."""
     rows = start = len(body.conic.rows)
-    gaps = [1 + (sparse.diags_array(1 / slack[:rows]) @ change[:rows]) @ move] if rows else []
+    gaps = [_ratios(slack[:rows], change[:rows], move)] if rows else []
+    logs = []
     for block in body.conic.blocks:
         own = slice(start, start + block.entries.size)
-        gaps.append(GAPS[block.family](slack[own], change[own], move, block.weights))
+        if block.family is families.SEMIDEFINITE:
+            logs.append(_log_det(slack[own], change[own], move, block.matrix))
+        else:
+            gaps.append(GAPS[block.family](slack[own], change[own], move, block.weights))
         start = own.stop
-    return -cp.sum(cp.log(cp.hstack(gaps))) if gaps else 0.0
+    if gaps:
+        logs.append(cp.log(cp.hstack(gaps)))
+    return -cp.sum(cp.hstack(logs)) if logs else 0.0
 
 
 def _coordinates(body: Body, point: Floats, root: sparse.csr_array) -> tuple[Any, Any, Floats]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scribble_dsl.checks import reference, validation
 from scribble_dsl.checks.validation import validate
-from scribble_dsl.cones.families import FAMILIES
+from scribble_dsl.cones.families import ENTROPY, FAMILIES, GEOMETRIC, POWER, SEMIDEFINITE
 from scribble_dsl.errors import UnboundedSet
 from tests.checks.sets import BOUNDED, UNBOUNDED, build, random_text, read
 
@@ -28,8 +28,28 @@ def test_cvxpy_agrees_on_random_sets(seed):
     assert report.ok, str(report)
 
 
+CURVED = [
+    (ENTROPY, "var x, y; exp(x) <= y; y <= 2 + x"),
+    (ENTROPY, "var p[4]; sum(p) == 1; sum(entr(p)) >= 1; p[1] <= 0.3"),
+    (ENTROPY, "var x, y; log(1e6 * x) >= y - 1e4; x <= 2e-6; y >= 1e4 - 1"),
+    (GEOMETRIC, "var x[3]; geo_mean(x, [1, 2, 4]) >= 0.5; sum(x) <= 3"),
+    (POWER, "var x[3], z; abs(z) <= geo_mean(x, [1, 2, 4]); sum(x) + z / 2 <= 3"),
+    (POWER, "var x, y; x^4 <= y; y <= 1 + x / 2"),
+    (SEMIDEFINITE, "var X[3, 3] symmetric; X >> 0; trace(X) == 1; X[1, 2] >= 0.1"),
+    (SEMIDEFINITE, "var x, y; [[1e-4, x], [x, 1e4 * y]] >> 0; y + x / 2 <= 1"),
+]
+
+
+@pytest.mark.parametrize(("family", "text"), CURVED)
+def test_cvxpy_agrees_on_each_family(family, text):
+    description, body = read(text)
+    assert family in {block.family for block in body.conic.blocks}
+    report = validate(description, body)
+    assert report.ok, str(report)
+
+
 def test_every_family_has_a_reference():
-    assert set(reference.GAPS) == set(FAMILIES)
+    assert {*reference.GAPS, SEMIDEFINITE} == set(FAMILIES)
 
 
 @pytest.mark.parametrize("name", ["simplex", "portfolio", "mixed units", "thin", "small cap"])
