@@ -92,12 +92,7 @@ def _environment(model: Model, losses: Any, rewards: Any, seed: int) -> Obliviou
         return TableEnvironment(losses, model.names)
     if rewards is not None:
         return TableEnvironment(rewards, model.names, sign=-1.0)
-    if model.description.objective is None:
-        raise ModelError(
-            "there are no losses to play against",
-            fix="Add a `minimize` or `maximize` line, or give a table of losses or rewards.",
-        )
-    return DeclaredEnvironment(model.description.graph, model.description.objective, seed)
+    return DeclaredEnvironment(model.description, seed)
 
 
 def _horizon(rounds: int | None, limit: int | None) -> int:

@@ -101,7 +101,7 @@ def test_an_interrupted_run_keeps_its_rounds():
         ({"losses": lambda t, x: 0.0}, "number of rounds"),
         ({"losses": np.zeros((5, 4)), "method": "scribe"}, "Did you mean scribble"),
         ({"losses": np.zeros((5, 4)), "seed": -1}, "seed"),
-        ({}, "no losses"),
+        ({}, "no environment"),
     ],
 )
 def test_bad_arguments(arguments, says):
