@@ -48,15 +48,18 @@ def read_table(path: str | Path) -> Table:
     labels = {i for i in candidates if _are_labels(row[i] for row in cells.rows[first:])}
     kept = [i for i in range(width) if i not in labels] or list(range(width))
     values = _numbers(cells, header, kept)
+    rows = [row[0] for row in cells.rows[first:]] if kept[0] else None
+    if rows and _TOTAL.fullmatch(rows[-1]) and _ends_with_sums(values):
+        rows, values = rows[:-1], values[:-1]
     if header is None:
-        return Table(None, values, cells.file)
+        return Table(None, values, cells.file, rows=rows)
     if header == ["", *map(str, range(width - 1))]:  # how pandas saves a frame without names
-        return Table(None, values[:, 1:] if kept[0] == 0 else values, cells.file)
+        return Table(None, values if rows else values[:, 1:], cells.file, rows=rows)
     if unnamed := [i for i in kept if i and not header[i]]:
         fix = "Name every column. A number with a decimal comma needs `;` between the cells."
         raise cells.error(0, unnamed[0], "this column has numbers but no name", fix)
-    table = Table([header[i] for i in kept], values, cells.file)
-    return _without_index(table) if kept[0] == 0 else table
+    table = Table([header[i] for i in kept], values, cells.file, rows=rows)
+    return table if rows else _without_index(table)
 
 
 def match_columns(table: Any, names: Sequence[str]) -> Floats:

@@ -4,15 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from scribble_dsl.arrays import Floats
+from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.expressions.description import Description, Origin, Relation
-from scribble_dsl.expressions.evaluate import AffineMap, Evaluator, Trace
+from scribble_dsl.expressions.evaluate import Evaluator
 from scribble_dsl.expressions.expression import concatenate
 
-TOLERANCE = 1e-9
-_ROUNDING = 8 * np.finfo(float).eps
+TOLERANCE = 1e-8
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True)
@@ -38,107 +37,61 @@ class Violation:
 class Membership:
     """Prepares the constraints once, for any number of points.
 
-    An entry may fail by `tolerance` times the size of its terms, plus what rounding the point
-    could change it by. `scale` is the usual size of each played variable: its terms count as at
-    least that large, which leaves some room at a bound of 0.
+    An entry may fail by `tolerance` times the size of its terms, and by their rounding. A played
+    variable's size is its `scale`, how far it ranges, so that a set's distance from the origin
+    does not loosen the test.
     """
 
-    def __init__(self, description: Description, scale: ArrayLike | None = None) -> None:
+    def __init__(self, description: Description, scale: Floats) -> None:
         self._constraints = constraints = description.constraints
         entries = concatenate([constraint.expression for constraint in constraints])
         self._evaluator = Evaluator(description.graph, [entries])
         self._entries = self._evaluator.map(entries)
-        self._scale = 0.0 if scale is None else np.abs(np.asarray(scale, dtype=float))
+        self._scale = scale
         sizes = np.array([constraint.expression.size for constraint in constraints], dtype=np.int64)
-        self._owners = np.arange(len(constraints)).repeat(sizes)
+        self._owners: Integers = np.arange(len(constraints)).repeat(sizes)
         relations = [constraint.relation for constraint in constraints]
         self._is_equality = np.array([r is Relation.ZERO for r in relations], bool).repeat(sizes)
-        self._matrices = [
-            slice(end - size, end)
-            for relation, size, end in zip(relations, sizes, sizes.cumsum(), strict=True)
-            if relation is Relation.SEMIDEFINITE
-        ]
+        self._matrices = [i for i, r in enumerate(relations) if r is Relation.SEMIDEFINITE]
 
     def violations(
-        self, x: ArrayLike, tolerance: float = TOLERANCE, auxiliary: ArrayLike | None = None
+        self, x: Floats, tolerance: float = TOLERANCE, auxiliary: Floats | None = None
     ) -> list[Violation]:
         """The constraints that fail. Without `auxiliary`, the `aux` variables are taken as 0."""
-        evaluator = self._evaluator
-        point = _vector(x, evaluator.played, "the point")
-        if auxiliary is not None:
-            count = evaluator.variables - evaluator.played
-            point = np.concatenate([point, _vector(auxiliary, count, "the auxiliary point")])
+        point = x if auxiliary is None else np.concatenate([x, auxiliary])
         with np.errstate(all="ignore"):
-            trace = evaluator.run(point[None, :])
-            entries = self._entries(trace.values)[:, 0]
+            values = self._evaluator.run(point[None, :]).values
+            entries = self._entries(values)[:, 0]
             amounts = np.where(self._is_equality, np.abs(entries), -entries)
-            for matrix in self._matrices:
-                amounts[matrix] = -_least_eigenvalue(entries[matrix])
+            for index in self._matrices:
+                own = self._owners == index
+                amounts[own] = _negativity(entries[own])
             if (amounts <= 0).all():
                 return []
-            allowed = self._allowed(trace, tolerance)
+            allowed = self._allowed(np.abs(values[:, 0]), tolerance)
         amounts[np.isnan(amounts)] = np.inf
-        failing = np.flatnonzero(~(amounts <= np.fmax(allowed, 0)) | (amounts == np.inf))
+        failing = np.flatnonzero((amounts > allowed) | (amounts == np.inf))
         worst = np.zeros(len(self._constraints))
         np.maximum.at(worst, self._owners[failing], amounts[failing])
         return [Violation(self._constraints[i].origin, float(worst[i])) for i in worst.nonzero()[0]]
 
-    def _allowed(self, trace: Trace, tolerance: float) -> Floats:
-        sizes, played = np.abs(trace.values[:, 0]), self._evaluator.played
-        sizes[:played] = np.maximum(sizes[:played], self._scale)
-        errors = tolerance * sizes + self._rounding_errors(trace, sizes)
-        allowed = _absolute(self._entries, errors) + tolerance * abs(
-            self._entries.expression.offset
+    def _allowed(self, sizes: Floats, tolerance: float) -> Floats:
+        entries, ranges = self._entries, sizes.copy()
+        ranges[: len(self._scale)] = self._scale
+        leeway = (
+            np.abs(entries.expression.coefficients)
+            * (tolerance * ranges + _ROUNDING * sizes)[entries.rows]
         )
-        for matrix in self._matrices:
-            allowed[matrix] = np.linalg.norm(allowed[matrix])
+        allowed = _ROUNDING * np.abs(entries.expression.offset)
+        allowed += np.bincount(entries.owners, leeway, len(allowed))
+        for index in self._matrices:
+            allowed[self._owners == index] = allowed[self._owners == index].max()
         return allowed
 
-    def _rounding_errors(self, trace: Trace, sizes: Floats) -> Floats:
-        """For each row, an estimate: an atom is evaluated again with its arguments pushed out."""
-        errors = _ROUNDING * sizes
-        for step, arguments in zip(self._evaluator.steps, trace.arguments, strict=True):
-            pushed = [
-                (value[:, 0] + np.copysign(_absolute(argument, errors), value[:, 0])).reshape(
-                    argument.expression.shape
-                )
-                for argument, value in zip(step.arguments, arguments, strict=True)
-            ]
-            outputs = np.ravel(step.node.atom.evaluate(*pushed, *step.node.parameters))
-            change = np.abs(outputs - trace.values[step.rows, 0])
-            errors[step.rows] += np.where(np.isfinite(change), change, 0)
-        return errors
 
-
-def violations(
-    description: Description,
-    x: ArrayLike,
-    tolerance: float = TOLERANCE,
-    scale: ArrayLike | None = None,
-    auxiliary: ArrayLike | None = None,
-) -> list[Violation]:
-    """`Membership.violations`, for a single point."""
-    return Membership(description, scale).violations(x, tolerance, auxiliary)
-
-
-def _vector(values: ArrayLike, size: int, name: str) -> Floats:
-    try:
-        vector = np.asarray(values, dtype=float).ravel()
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must be an array of {size} numbers") from None
-    if len(vector) != size:
-        raise ValueError(f"{name} has {len(vector)} entries, but there are {size} variables")
-    return vector
-
-
-def _absolute(entries: AffineMap, sizes: Floats) -> Floats:
-    """|coefficients| @ sizes."""
-    terms = np.abs(entries.expression.coefficients) * sizes[entries.rows]
-    return np.bincount(entries.owners, terms, entries.expression.size)
-
-
-def _least_eigenvalue(entries: Floats) -> float:
+def _negativity(entries: Floats) -> float:
+    """How far below zero the least eigenvalue of a square matrix's symmetric part is."""
     if not np.isfinite(entries).all():
-        return math.nan
+        return np.nan
     matrix = entries.reshape(math.isqrt(len(entries)), -1)
-    return float(np.linalg.eigvalsh(matrix + matrix.T)[0] / 2)
+    return -float(np.linalg.eigvalsh((matrix + matrix.T) / 2)[0])

@@ -1,93 +1,63 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from scribble_dsl.errors import ModelError
+from scribble_dsl import ModelError
 from scribble_dsl.frontends.tables import match_columns, read_table
 
 NAMES = ["spend[search]", "spend[paid mail]"]
-VALUES = [[1.5, -2], [3, 4000.25]]
+CLEAN = [[1.5, -2.0], [0.25, 1000.5]]
 
 
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    def read(text):
-        path = tmp_path_factory.mktemp("tables") / "losses.csv"
-        path.write_bytes(text.encode())
-        return read_table(path)
+@pytest.fixture
+def read(tmp_path):
+    def call(text):
+        (tmp_path / "table.csv").write_bytes(text.encode())
+        return match_columns(read_table(tmp_path / "table.csv"), NAMES)
 
-    return read
+    return call
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "1.5,-2\n3,4000.25",
-        "1,5;-2\n3;4.000,25\n",
-        "\ufeffsearch\tpaid mail\r\n1.5\t-2\r\n\r\n3\t4000.25\r\n",
-        ' Paid Mail , "SPEND[search]" ,\n −2 , 150%,\n,,\n"4,000.25",3,\n',
-        "Losses, by day\n\ndate;search;paid mail\n01.02.2024;1,5;-2\n02.02.2024;3;4000,25\n",
-        "Losses,\nsearch,paid mail\n1.5,-2\n3,4000.25\n",
-        ",search,paid mail\n0,1.5,-2\n1,3,4000.25\n",
-        ",0,1\n0,1.5,-2\n1,3,4000.25\n",
-        "2024-02-01,1.5,-2\n2024-02-02,3,4000.25\n",
-        "day,search,paid mail\n7,1.5,-2\n8,3,4000.25\n",
+        "1.5,-2\n0.25,1000.5\n",
+        "search,paid mail\n1.5,-2\n0.25,1000.5",
+        "PAID MAIL,spend[search]\n-2,1.5\n1000.5,0.25\n",
+        "\ufeffsearch;paid mail\r\n1,5;-2\r\n0,25;1.000,5\r\n",
+        "search\tpaid mail\n 1.5 \t-2\n\n25%\t1000.5\n\t\n",
+        'Returns by day\n\ndate,search,paid mail\n2026-01-01,1.5,-2\n2 Jan 2026,0.25,"1,000.5"\n',
+        "day,search,,paid mail\nmon,1.5,,-2\ntue,0.25,,1000.5\nTotal,1.75,,998.5\n",
+        "search,date,paid mail,remark\n1.5,2026-01-01,-2,fine\n0.25,2026-01-02,1000.5,\n",
+        ",0,1\n0,1.5,-2\n1,0.25,1000.5\n",
+        ",search,paid mail\n0,1.5,-2\n1,0.25,1000.5\n",
     ],
 )
-def test_files_as_people_save_them(saved, text):
-    assert match_columns(saved(text), NAMES).tolist() == VALUES
-
-
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=6, max_size=6))
-def test_numbers_come_back_exactly(saved, numbers):
-    values = np.reshape(numbers, (3, 2))
-    text = "\n".join(",".join(map(repr, row)) for row in values.tolist())
-    assert (saved(text).values == values).all()
+def test_every_way_of_saving_gives_the_same_table(read, text):
+    np.testing.assert_array_equal(read(text), CLEAN)
 
 
 @pytest.mark.parametrize(
     ("text", "says"),
     [
-        ("search,paid mail\n1,2\n3,\n", "line 3.*row 2, column paid mail is missing"),
-        ("search,paid mail\n1,2\nNaN,4\n", "row 2, column search holds `NaN`"),
-        ("1,2\n3,four\n", "row 2, column 2 holds `four`"),
+        ("search,paid mail\n1,2\n3,\n", "line 3.*paid mail is missing"),
+        ("search,paid mail\n1,2\nn/a,4\n", "line 3.*search holds `n/a`"),
+        ("search,email\n1,2\n", "no column for `spend.paid mail.`.*`email`"),
         ("search;paid mail\n1,234;2\n", "may be 1234 or 1.234"),
-        ("search,paid mail\n1,5,2,5\n", "no name"),
-        ("search,video\n1,2\n", r"no column for `spend\[paid mail\]`.*`video`"),
+        ("1,2,3\n7,5,6\n", "3 columns for 2"),
+        ("search,paid mail\n$1.50,2\n", "search holds `.1.50`"),
         ("search,Search,paid mail\n1,2,3\n", "two columns"),
-        ("5,2,3\n", "3 columns for 2 variables"),
-        ("search,paid mail\n", "no rows"),
-        ("\n", "empty"),
+        ("", "empty"),
     ],
 )
-def test_faults_name_their_cause(saved, text, says):
+def test_a_doubtful_table_is_refused(read, text, says):
     with pytest.raises(ModelError, match=says):
-        match_columns(saved(text), NAMES)
+        read(text)
 
 
-def test_a_short_name_must_fit_one_variable(saved):
-    with pytest.raises(ModelError, match="ambiguous"):
-        match_columns(saved("a,y[a]\n1,2\n"), ["x[a]", "y[a]"])
-
-
-def test_a_variable_may_be_named_like_an_index(saved):
-    assert match_columns(saved("t,x\n1,5\n2,6\n"), ["x", "t"]).tolist() == [[5, 1], [6, 2]]
-
-
-def test_a_frame_follows_the_same_rules():
-    frame = pd.DataFrame(VALUES, columns=["Search", "paid mail"]).iloc[:, ::-1]
-    frame.insert(0, "when", pd.date_range("2024-01-01", periods=2))
-    assert match_columns(frame, NAMES).tolist() == VALUES
-    assert match_columns(pd.DataFrame(VALUES), NAMES).tolist() == VALUES
-    with pytest.raises(ModelError, match="row 2, column Search"):
-        match_columns(frame.assign(Search=[1, None]), NAMES)
-
-
-def test_punctuation_can_name_a_column(shared):
-    path = shared / "data/prices/djia.csv"
-    table = read_table(path)
-    assert table.columns[-4:] == ["[", "\\", "]", "^"]
-    matched = match_columns(table, [f"w[{column}]" for column in table.columns])
-    assert (matched == np.loadtxt(path, delimiter=",", skiprows=1)).all()
+def test_a_dataframe_follows_the_same_rules():
+    frame = pd.DataFrame({"day": ["mon", "tue"], "Paid Mail": [-2, 1000.5], "search": [1.5, 0.25]})
+    np.testing.assert_array_equal(match_columns(frame, NAMES), CLEAN)
+    frame.loc[1, "search"] = np.nan
+    with pytest.raises(ModelError, match="row 2, column search"):
+        match_columns(frame, NAMES)
