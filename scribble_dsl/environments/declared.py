@@ -1,147 +1,151 @@
-"""The losses that a model's own `minimize` or `maximize` line describes."""
+"""The losses of a file's own `minimize` or `maximize` line, many rounds at a time.
 
+The loss is affine in x. A forward pass at x = 0 gives its constant, and a reverse pass its vector.
+"""
+
+import bisect
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from scribble_dsl.arrays import Floats
+from scribble_dsl.arrays import Flags, Floats
+from scribble_dsl.environments.faults import Fault, find_fault
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import atoms, signals
-from scribble_dsl.expressions.description import Objective
-from scribble_dsl.expressions.evaluate import Evaluator, Step, Trace
-from scribble_dsl.expressions.graph import Graph
+from scribble_dsl.expressions.description import Description
+from scribble_dsl.expressions.evaluate import AffineMap, Evaluator, Generators, Trace
 
-_BLOCK = 1 << 16  # numbers: a block's values stay in the processor's cache
-_FEWEST_ROUNDS = 16  # in a block
-_SURVEYED_ROUNDS = 1 << 20  # beyond the tables' lengths, in the search for the end of the data
+_BLOCK_NUMBERS = 1 << 16
+_MOST_BLOCK_ROUNDS = 1 << 13
+_FAR_ROUND = 1 << 40
 
 
 class DeclaredEnvironment:
-    """The line is affine in the variables, so its value and gradient at zero are each round's
-    constant and vector. One pass forward and one back give them for a block of rounds."""
+    """In round t, the loss at x is `vectors[t] @ x + constants[t]`."""
 
-    def __init__(self, graph: Graph, objective: Objective, seed: int) -> None:
-        self._graph, self._span, self._seed = graph, objective.span, seed
+    def __init__(self, description: Description, seed: int | None = None) -> None:
+        objective = description.objective
+        if objective is None:
+            fix = "Add a `minimize` or `maximize` line, or give the losses."
+            raise ModelError("the model declares no environment", fix=fix)
+        self._span = objective.span
         loss = -objective.expression if objective.maximize else objective.expression
-        self._evaluator = Evaluator(graph, [loss])
+        self._evaluator = Evaluator(description.graph, [loss])
         self._loss = self._evaluator.map(loss)
-        self._carriers = self._find_carriers()
-        self._height = max(_FEWEST_ROUNDS, _BLOCK // self._evaluator.height)
-        self.limit = self._find_limit()
+        self._backward = self._arguments_with_variables()
+        nodes = [step.node for step in self._evaluator.steps]
+        self._varies = any(map(signals.is_source, nodes))
+        self._has_lookups = any(node.atom is signals.LOOKUP for node in nodes)
+        self._has_branches = any(node.atom is signals.WHERE for node in nodes)
+        # Each draw has its own stream, so that the size of a block changes nothing.
+        draws = [node.first for node in nodes if node.atom in signals.DRAWS]
+        self._seeds = dict(zip(draws, np.random.SeedSequence(seed).spawn(len(draws)), strict=True))
 
-    def blocks(self, rounds: int) -> Iterator[tuple[Floats, Floats]]:
-        varies = any(signals.is_source(step.node) for step in self._evaluator.steps)
-        for first, trace in zip(range(0, rounds, self._height), self._traces(rounds), strict=True):
-            vectors, constants = self._losses(first, trace)
-            yield vectors, constants
-            if not varies:
-                for later in range(self._height, rounds, self._height):
-                    yield vectors[: rounds - later], constants[: rounds - later]
-                return
+    @cached_property
+    def limit(self) -> int | None:
+        """The last round before an index runs off its table for good; None if none does."""
+        far = self._fault_in(_FAR_ROUND) if self._has_lookups else None
+        if far is None or not far.beyond_data:
+            return None
 
-    def _traces(self, rounds: int) -> Iterator[Trace]:
-        draws = [s.node.first for s in self._evaluator.steps if s.node.atom in signals.DRAWS]
-        streams = np.random.default_rng(self._seed).spawn(len(draws))
-        generators = dict(zip(draws, streams, strict=True))
-        for first in range(0, rounds, self._height):
-            numbers = np.arange(first + 1.0, min(first + self._height, rounds) + 1)
-            yield self._evaluator.run(np.zeros((len(numbers), 0)), numbers, generators)
+        def is_past_data(number: int) -> bool:
+            fault = self._fault_in(number)
+            return fault is not None and fault.bad_index
 
-    def _losses(self, first: int, trace: Trace) -> tuple[Floats, Floats]:
-        count = trace.values.shape[1]
-        gradient = np.zeros_like(trace.values)
+        if fault := self._fault_in(1):
+            raise self._error(1, fault)
+        beyond = next(
+            2**power for power in range(_FAR_ROUND.bit_length()) if is_past_data(2**power)
+        )
+        return bisect.bisect_left(range(1, beyond), True, key=is_past_data)
+
+    def blocks(self, rounds: int, size: int | None = None) -> Iterator[tuple[Floats, Floats]]:
+        """`(vectors, constants)` for rounds 1 to `rounds`, `size` at a time. Only read them."""
+        fitting = _BLOCK_NUMBERS // max(self._evaluator.height, 1)
+        size = size or min(max(fitting, 8), _MOST_BLOCK_ROUNDS)
+        generators = self._generators()
+        for done in range(0, rounds, size):
+            count = min(size, rounds - done)
+            if self._varies or not done:
+                vectors, constants = self._block(done + 1, count, generators)
+            yield vectors[:count], constants[:count]
+
+    def _generators(self) -> Generators:
+        bits = {first: np.random.SFC64(seed) for first, seed in self._seeds.items()}
+        return {first: np.random.Generator(stream) for first, stream in bits.items()}
+
+    def _forward(self, first: int, count: int, generators: Generators) -> tuple[Trace, Floats]:
+        numbers = np.arange(first, first + count, dtype=float)
+        trace = self._evaluator.run(np.empty((count, 0)), numbers, generators)
+        constants = np.empty(count)
+        constants[:] = self._loss(trace.values)[0]
+        return trace, constants
+
+    def _block(self, first: int, count: int, generators: Generators) -> tuple[Floats, Floats]:
         with np.errstate(all="ignore"):
-            gradient[self._loss.rows] = self._loss.expression.coefficients[:, None]
-            for index, carried in reversed(self._carriers):
-                step = self._evaluator.steps[index]
-                weights = _chain(step, trace.arguments[index], carried, gradient[step.rows])
-                step.arguments[carried].pull_back(weights, gradient)
-            vectors = np.ascontiguousarray(gradient[: self._evaluator.played].T)
-            constants = np.broadcast_to(self._loss(trace.values)[0], count).copy()
-            if not np.isfinite(vectors.sum() + constants.sum()):
-                defined = np.isfinite(vectors).all(axis=1) & np.isfinite(constants)
-                if not defined.all():
-                    raise self._undefined(first, int(defined.argmin()), trace)
+            trace, constants = self._forward(first, count, generators)
+            vectors = self._reverse(trace)
+        if not (np.isfinite(constants).all() and np.isfinite(vectors).all()):
+            member = int((np.isfinite(constants) & np.isfinite(vectors).all(axis=1)).argmin())
+            fault = find_fault(self._evaluator.steps, self._loss, trace, member)
+            raise self._error(first + member, fault)
         return vectors, constants
 
-    def _find_carriers(self) -> list[tuple[int, int]]:
-        """Each step, with each of its arguments, through which the variables reach the loss."""
+    def _reverse(self, trace: Trace) -> Floats:
+        gradient = np.zeros_like(trace.values)
+        gradient[self._loss.rows] = self._loss.expression.coefficients[:, None]
+        for place, position in reversed(self._backward):
+            step, arguments = self._evaluator.steps[place], trace.arguments[place]
+            weights = gradient[step.rows]
+            if step.node.atom is signals.WHERE:
+                passed = np.where((arguments[0] != 0) == (position == 1), weights, 0)
+            else:
+                passed = weights * arguments[1 - position]
+                if self._has_branches:  # a branch that is not taken may be undefined
+                    np.copyto(passed, 0, where=weights == 0)
+            step.arguments[position].pull_back(passed, gradient)
+        return np.ascontiguousarray(gradient[: self._evaluator.played].T)
+
+    def _arguments_with_variables(self) -> list[tuple[int, int]]:
+        """Each as (step, position). Raises unless the loss is affine in the played variables."""
         evaluator = self._evaluator
-        carries = np.arange(evaluator.height) < evaluator.variables
-        maps = [self._loss, *(part for step in evaluator.steps for part in step.arguments)]
-        if any(((m.rows >= evaluator.played) & (m.rows < evaluator.variables)).any() for m in maps):
-            fix = "Declare it with `var`, or take it out of this line."
-            raise ModelError(
-                "an `aux` variable is never played, so it has no loss", self._span, fix
-            )
-        carriers = []
-        for index, step in enumerate(evaluator.steps):
-            carried = [k for k, part in enumerate(step.arguments) if carries[part.rows].any()]
-            if not carried:
+        depends = np.arange(evaluator.height) < evaluator.played
+
+        def entries_with_variables(entries: AffineMap) -> Flags:
+            if ((entries.rows >= evaluator.played) & (entries.rows < evaluator.variables)).any():
+                fix = "An `aux` variable is never played. Declare it with `var` instead."
+                raise ModelError("the loss cannot use an auxiliary variable", self._span, fix)
+            return np.bincount(entries.owners, depends[entries.rows], entries.expression.size) > 0
+
+        entries_with_variables(self._loss)
+        found = []
+        for place, step in enumerate(evaluator.steps):
+            flags = [entries_with_variables(argument) for argument in step.arguments]
+            positions = [position for position, flag in enumerate(flags) if flag.any()]
+            if not positions:
                 continue
-            if carried not in _AFFINE_IN.get(step.node.atom, []):
-                raise ModelError(
-                    f"the environment has to be linear in the variables, and this "
-                    f"{step.node.atom.name} is not",
-                    step.node.span or self._span,
-                    "Write it as coefficients times variables; limits go in constraints.",
+            atom = step.node.atom
+            if atom is atoms.PRODUCT and not (flags[0] & flags[1]).any():
+                depends[step.rows] = flags[0] | flags[1]
+            elif atom is signals.WHERE and 0 not in positions:
+                depends[step.rows] = flags[1] | flags[2]
+            else:
+                use = (
+                    "multiplies variables" if atom is atoms.PRODUCT else f"has one in `{atom.name}`"
                 )
-            carries[step.rows] = True
-            carriers += [(index, k) for k in carried]
-        return carriers
+                cause = f"the loss must be linear (affine) in the variables, but it {use}"
+                fix = "Only its coefficients may be nonlinear, as in sin(round) * x."
+                raise ModelError(cause, self._span, fix)
+            found += [(place, position) for position in positions]
+        return found
 
-    def _find_limit(self) -> int | None:
-        """The last round before an index runs off the end of its table."""
-        lookups = [step.node for step in self._evaluator.steps if step.node.atom is signals.LOOKUP]
-        if not lookups:
+    def _fault_in(self, number: int) -> Fault | None:
+        with np.errstate(all="ignore"):
+            trace, constants = self._forward(number, 1, self._generators())
+        if np.isfinite(constants[0]):
             return None
-        indices = Evaluator(self._graph, [node.arguments[0] for node in lookups])
-        if any(step.node.atom in signals.DRAWS for step in indices.steps):
-            return None
-        lengths = [len(node.parameters[0]) for node in lookups]
-        for rounds in (2 * max(lengths) + 2, max(lengths) + _SURVEYED_ROUNDS):
-            values = indices.run(np.zeros((rounds, 0)), np.arange(1.0, rounds + 1)).values
-            past = np.zeros(rounds, dtype=bool)
-            for node, length in zip(lookups, lengths, strict=True):
-                past |= indices.map(node.arguments[0])(values)[0] > length
-            if past.any():
-                # A choice may step around the missing rows, as in `P[round] if round < 9 else Q`.
-                return int(past.argmax()) if self._fails_in(int(past.argmax()) + 1) else None
-        return None
+        return find_fault(self._evaluator.steps, self._loss, trace, 0)
 
-    def _fails_in(self, round: int) -> bool:
-        generators = {step.node.first: np.random.default_rng(0) for step in self._evaluator.steps}
-        values = self._evaluator.run(np.zeros((1, 0)), np.array([float(round)]), generators).values
-        return round > 1 and bool(np.isnan(self._loss(values)).any())
-
-    def _undefined(self, first: int, member: int, trace: Trace) -> ModelError:
-        when = f"in round {first + member + 1}"
-        for step, arguments in zip(self._evaluator.steps, trace.arguments, strict=True):
-            node, failed = step.node, np.isnan(trace.values[step.rows, member])
-            if failed.any() and node.atom in (signals.LOOKUP, *signals.DRAWS):
-                given = arguments[0][:, min(member, arguments[0].shape[1] - 1)].min()
-                if np.isfinite(given):
-                    rows = len(node.parameters[0]) if node.parameters else 0
-                    cause = signals.explain_undefined(node.atom, given, rows)
-                    return ModelError(f"{when}, {cause}", node.span or self._span)
-        fix = "Look for a division by zero, or a root or logarithm of a negative number."
-        return ModelError(f"{when}, the loss is NaN or infinite", self._span, fix)
-
-
-# The groups of arguments that may hold variables.
-_AFFINE_IN = {
-    atoms.PRODUCT: [[0], [1]],
-    atoms.QUOTIENT: [[0]],
-    signals.WHERE: [[1], [2], [1, 2]],
-}
-
-
-def _chain(step: Step, arguments: list[Floats], carried: int, weights: Floats) -> Floats:
-    """The weights on a step's outputs, taken back to one of its arguments."""
-    if step.node.atom is signals.WHERE:
-        return np.where((arguments[0] != 0) == (carried == 1), weights, 0.0)
-    other = arguments[1 - carried]
-    chained = weights / other if step.node.atom is atoms.QUOTIENT else weights * other
-    if np.isfinite(other).all() and step.node.atom is atoms.PRODUCT:
-        return chained
-    return np.where(weights == 0, 0.0, chained)  # a branch that is not taken may be undefined
+    def _error(self, number: int, fault: Fault) -> ModelError:
+        return ModelError(f"in round {number}, {fault.cause}", fault.span or self._span)
