@@ -88,7 +88,7 @@ def _product(slack: Floats, change: Any, move: Any, weights: Floats) -> tuple[fl
     """The product of head^weight at the point, and the product over that value."""
     heads = slice(1, 1 + len(weights))
     ratios = _ratios(slack[heads], change[heads], move)
-    return np.prod(slack[heads] ** weights), cp.geo_mean(ratios, weights, approx=False)
+    return float(np.prod(slack[heads] ** weights)), cp.geo_mean(ratios, weights, approx=False)
 
 
 def _log_det(slack: Floats, change: Any, move: Any, layout: Integers) -> Any:

@@ -37,16 +37,11 @@ def rule_for(node: Any) -> Rule | None:
     return _RULES.get(type(node))
 
 
-def exponent(power: Any) -> float:
-    """The one that cvxpy solves with, which may be a fraction near the one that was given."""
-    return float(type(power)(power.args[0], float(value_of(power.p)), power.max_denom).p_used)
-
-
 def hides_domain(node: Any) -> bool:
     """Whether this is a power above 1 whose base cvxpy takes to be at least 0."""
     if not isinstance(node, Power) or node.args[0].is_nonneg():
         return False
-    p = exponent(node)
+    p = float(node.p_used)
     if isinstance(node, PowerApprox):
         return p > 1 and not (p.is_integer() and is_power2(int(p)))
     return p > 1 and p % 2 != 0
@@ -76,7 +71,7 @@ def _along_axis(name: str, parameter: Callable[[Any], Any] | None = None) -> Rul
 
 
 def _power(call: Call, node: Any, x: Expression) -> Expression:
-    return FUNCTIONS["power"](call, x, _number(exponent(node)))
+    return FUNCTIONS["power"](call, x, _number(node.p_used))  # perhaps rounded to a fraction
 
 
 def _huber(call: Call, node: Any, x: Expression) -> Expression:

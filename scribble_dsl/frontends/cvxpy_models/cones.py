@@ -4,11 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 import cvxpy as cp
-from cvxpy.constraints import RSOC, SOC, ExpCone, PowCone3D, PowConeND
+import numpy as np
+from cvxpy.constraints import PSD, RSOC, SOC, ExpCone, NonNeg, PowCone3D, PowConeND, Zero
+from cvxpy.constraints.psd import SvecPSD
 from cvxpy.reductions.cone2cone.approx import ApproxCone2Cone
+from cvxpy.utilities.solver_context import SolverInfo
 
 from scribble_dsl.errors import ModelError
 from scribble_dsl.frontends.cvxpy_models.trees import array_of
+
+# What cvxpy's reductions aim at. `perspective` goes by the solver's name alone, and packs its
+# matrices as that solver does.
+TARGET = SolverInfo(cp.SCS, frozenset({Zero, NonNeg, SOC, PSD, ExpCone, PowCone3D, PowConeND}))
 
 
 def restated(constraint: Any) -> list[Any]:
@@ -69,10 +76,20 @@ def _below_means(z: Any, bases: Any, exponents: Any) -> list[Any]:
     ]
 
 
+def _packed(cone: Any) -> list[Any]:
+    """SCS packs a lower triangle column by column, with sqrt(2) times each off-diagonal entry."""
+    side = cone.cone_sizes()[0]
+    triangles = cone.args[0].reshape((cone.num_cones(), -1), order="C")
+    # The symmetric part of an upper triangle has half of each off-diagonal entry.
+    factors = np.where(np.eye(side), 1, np.sqrt(2))
+    return [cp.multiply(factors, cp.vec_to_upper_tri(triangle)) >> 0 for triangle in triangles]
+
+
 _RESTATEMENTS: dict[type, Callable[[Any], list[Any]]] = {
     SOC: _second_order,
     RSOC: _rotated,
     ExpCone: _exponential,
     PowCone3D: _power_3d,
     PowConeND: _power_nd,
+    SvecPSD: _packed,
 }

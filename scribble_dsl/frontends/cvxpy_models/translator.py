@@ -40,12 +40,13 @@ class Translator:
         self.notes: list[str] = []
         self._variables = Variables(self.graph, relax)
         self._by_variable: dict[int, Expression] = {}  # cvxpy tells variables apart by their .id
-        # By id(node): the node, so that its id is not reused, and its entries unless it is constant.
+        # By id(node): the node, which keeps its id in use, and its entries unless it is constant.
         self._done: dict[int, tuple[Any, Expression | None]] = {}
         self._unsigned: set[int] = set()  # nodes whose sign cvxpy may know better than we do
         self._pending: deque[tuple[Any, Origin]] = deque()
         self._ruled: list[Any] = []  # the atoms of the present constraint that went by our rules
         self._origin = Origin()
+        self._reduction = Dcp2Cone(solver_context=cones.TARGET)
 
     def declare(self, variable: Any, played: bool) -> None:
         """One of the user's variables."""
@@ -109,13 +110,13 @@ class Translator:
         return trees.expression_of(node) if entries is None else entries
 
     def _translate(self, node: Any) -> Expression | None:
-        """The node's arguments are done. A constant is read when it is used, as it may be sparse."""
+        """The node's arguments are done. A constant may be sparse, so it is read where used."""
         if isinstance(node, cp.Variable):
             if node.id not in self._by_variable:
                 self._declare(node, False, "aux", self._origin)
             return self._by_variable[node.id]
         if trees.is_opaque(node):
-            return self._reduced(node, *Dcp2Cone().canonicalize_tree(node, False))
+            return self._reduced(node, *self._reduction.canonicalize_tree(node, False))
         if all(self._done[id(argument)][1] is None for argument in node.args):
             return None
         if not node.size:
@@ -145,7 +146,7 @@ class Translator:
         return entries.reshape(node.shape)
 
     def _restricted_base(self, power: Any, base: Any) -> Any:
-        p, is_affine = atoms.exponent(power), power.args[0].is_affine()
+        p, is_affine = float(power.p_used), power.args[0].is_affine()
         effect = "has to be at least 0" if is_affine else "counts as 0 where it is negative"
         self.notes.append(
             f"{self._origin}: as in cvxpy, the base of the power {p:g} {effect}. "
@@ -159,12 +160,14 @@ class Translator:
         return base
 
     def _by_cvxpy(self, node: Any) -> Expression:
-        reduction = Dcp2Cone()
-        if type(node) not in reduction.cone_canon_methods:
-            raise ModelError(f"cvxpy has no conic form of {type(node).__name__}")
         trees.require_values(node)
         arguments = [self._linearised(argument) for argument in node.args]
-        return self._reduced(node, *reduction.canonicalize_expr(node, arguments, False))
+        try:
+            reduce = self._reduction.cone_canon_methods[type(node)]
+            bound, constraints = reduce(node, arguments, solver_context=cones.TARGET)
+        except (KeyError, NotImplementedError, cp.SolverError):
+            raise ModelError(f"cvxpy has no conic form of this {type(node).__name__}") from None
+        return self._reduced(node, bound, constraints)
 
     def _reduced(self, node: Any, bound: Any, constraints: list[Any]) -> Expression:
         """cvxpy's own stand-in for the node, in auxiliary variables under these constraints."""

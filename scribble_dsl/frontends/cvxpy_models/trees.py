@@ -49,7 +49,7 @@ def is_opaque(node: Any) -> bool:
 
 
 def settle(root: Any) -> None:
-    """cvxpy remembers each node's sign and curvature, so asking from the leaves up stays shallow."""
+    """cvxpy remembers each node's sign and curvature, so asking bottom up stays shallow."""
     for node in nodes([root]):
         if isinstance(node, Atom):
             for question in ("is_constant", "is_nonneg", "is_nonpos", "is_convex", "is_concave"):

@@ -14,7 +14,7 @@ F = np.array([[1.0, 0.5, -0.3], [0.2, -1.0, 0.7]])
 
 
 def symmetric(x):
-    return cp.bmat([[x[0], x[1]], [x[1], x[2]]])
+    return cp.symmetric_wrap(cp.bmat([[x[0], x[1]], [x[1], x[2]]]))
 
 
 def distance_to_orthant(x):
@@ -22,9 +22,9 @@ def distance_to_orthant(x):
     return partial_optimize(cp.Problem(cp.Minimize(cp.norm(x - u)), [u >= 0, u <= 1]), [u])
 
 
-def perspective(x):
+def perspective(x, function):
     u, s = cp.Variable(2), cp.Variable(nonneg=True)
-    return [cp.perspective(cp.sum_squares(u) + 0.5, s) <= 1, u == x[:2], s == x[2]]
+    return [cp.perspective(function(u) + 0.5, s) <= 1, u == x[:2], s == x[2]]
 
 
 def support_of_ball(x):
@@ -70,7 +70,8 @@ CASES = {
     "lambda_sum_largest": lambda x: cp.lambda_sum_largest(cp.diag(x) + F.T @ F, 2) <= 2,
     "dotsort": lambda x: cp.dotsort(cp.abs(x), [3, 1]) <= 2,
     "xexp": lambda x: cp.sum(cp.xexp(cp.pos(x))) <= 2,
-    "perspective": perspective,
+    "perspective": lambda x: perspective(x, cp.sum_squares),
+    "matrix perspective": lambda x: perspective(x, lambda u: cp.sigma_max(F.T @ cp.diag(u))),
     "von_neumann_entr": lambda x: cp.von_neumann_entr(symmetric(x)) >= 0.2,
     "cummax": lambda x: cp.sum(cp.cummax(x)) <= 1,
     "tv": lambda x: cp.tv(x) + cp.tv(symmetric(x)) <= 1,
@@ -83,7 +84,12 @@ CASES = {
 }
 # cvxpy solves with other exponents than it evaluates with, or cannot evaluate these at a point.
 SOLVED_ONLY = {"rough power", "rough mean", "cube of convex", "perspective", "suppfunc"}
-SOLVED_ONLY |= {"RelEntrConeQuad", "lambda_max, not symmetric", "log_det, not symmetric"}
+SOLVED_ONLY |= {
+    "matrix perspective",
+    "RelEntrConeQuad",
+    "lambda_max, not symmetric",
+    "log_det, not symmetric",
+}
 
 ATTRIBUTES = {
     "nonneg": {"nonneg": True},

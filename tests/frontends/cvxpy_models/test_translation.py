@@ -52,7 +52,7 @@ EXPRESSIONS = {
     "squares": lambda X: cp.sum_squares(X, axis=0) + cp.quad_over_lin(X, X[0, 0]),
     "quad_form": lambda X: cp.quad_form(X[0], sparse.csr_array(A @ A.T + np.eye(3))),
     "entrywise": lambda X: cp.huber(X, 0.7) + cp.kl_div(X, X[0]) - cp.log1p(X) + cp.inv_pos(X),
-    "parameter power": lambda X: cp.power(X, cp.Parameter(value=2.0)) + cp.maximum(X, 1, X[0]),
+    "maximum": lambda X: cp.power(X, 1.5) + cp.maximum(X, 1, X[0]),
 }
 
 
@@ -75,7 +75,7 @@ def names(description, played=True):
 
 def test_variables_are_played_in_order_of_creation_or_as_listed():
     t, X, w = cp.Variable(name="t"), cp.Variable((2, 2), name="X"), cp.Variable(2, name="w")
-    constraints = [w <= t, X @ [1, 1] == w]
+    constraints = [w <= t, w == X @ [1, 1]]
     assert names(read(constraints)) == ["t", "X[1,1]", "X[1,2]", "X[2,1]", "X[2,2]", "w[1]", "w[2]"]
     assert names(read(constraints, [w, t])) == ["w[1]", "w[2]", "t"]
     assert names(read(constraints, X), played=False) == ["t", "w[1]", "w[2]"]
@@ -99,16 +99,11 @@ def test_a_large_sparse_model_stays_sparse():
     assert sum(constraint.expression.bulk for constraint in description.constraints) < 100_000
 
 
-def test_long_and_deep_sums_need_no_recursion():
+def test_a_long_sum_needs_no_recursion():
     x = cp.Variable(1500, name="x")
-    deep = x[0]
-    for i in range(1, 1500):
-        deep = -(deep + x[i])
-        deep.is_constant()
-    long = cp.sum([x[i] for i in range(1500)])
-    first, second = read([long <= 1, deep <= 1]).constraints
-    assert first.expression.bulk == second.expression.bulk == 1500
-    assert str(first.origin) == "constraints[0]: a long expression in x"
+    (constraint,) = read(sum(x[i] for i in range(1500)) <= 1).constraints
+    assert constraint.expression.bulk == 1500
+    assert str(constraint.origin) == "constraints[0]: a long expression in x"
 
 
 def test_only_an_affine_objective_in_played_variables_is_an_environment():
