@@ -106,6 +106,11 @@ class Expression:
         offset = self.offset[position : position + 1]
         return Expression((), np.array([0, last - first]), symbols, coefficients, offset)
 
+    def row(self, index: int) -> Expression:
+        """`self[index]`, in time that does not grow with the other rows."""
+        width = self.size // self.shape[0]
+        return self.take(np.arange(index * width, (index + 1) * width).reshape(self.shape[1:]))
+
     def take(self, positions: Integers) -> Expression:
         """The entries at these positions of the flattened array, shaped like `positions`."""
         flat = positions.ravel()

@@ -20,7 +20,7 @@ class Curvature(enum.IntEnum):
     CONVEX = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Atom:
     """A function that is not affine.
 

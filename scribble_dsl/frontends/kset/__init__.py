@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.errors import ModelError, Span
+from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.description import Description
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset import syntax
@@ -16,7 +16,7 @@ from scribble_dsl.frontends.kset.source import Source, kind, parts
 from scribble_dsl.frontends.kset.statements import Reader
 from scribble_dsl.frontends.kset.values import finite
 
-__all__ = ["parse_value", "read", "read_file"]
+__all__ = ["parse_value", "read"]
 
 
 def read(
@@ -32,21 +32,6 @@ def read(
     # Overflow and NaN are looked for in the results, and reported at their place in the text.
     with np.errstate(all="ignore"):
         return Reader(Source(text, file), Path(folder), params or {}).read()
-
-
-def read_file(path: str | Path, params: Mapping[str, Any] | None = None) -> Description:
-    path = Path(path)
-    try:
-        with path.open("rb") as stream:
-            content = stream.read(limits.FILE_SIZE.most + 1)
-        limits.FILE_SIZE.check(len(content))
-        text = content.decode("utf-8")
-    except OSError as error:
-        raise ModelError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        span = Span(str(path), content.count(b"\n", 0, error.start) + 1)
-        raise ModelError("this is not UTF-8 text", span, "Save the file as UTF-8.") from None
-    return read(text, file=str(path), folder=path.parent, params=params)
 
 
 def parse_value(text: str) -> float | Floats:

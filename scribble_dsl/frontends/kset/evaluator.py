@@ -202,7 +202,16 @@ class Evaluator:
                 raise ModelError("named arguments come last, and each only once")
             else:
                 positional.append(self._argument(argument, counts))
-        return arithmetic.apply(self.call(node), str(name), positional, keywords)
+        return self._apply(node, str(name), positional, keywords)
+
+    def _apply(
+        self, node: Node, name: str, positional: list[Array | str], keywords: dict[str, Array | str]
+    ) -> Array:
+        result = arithmetic.apply(self.call(node), name, positional, keywords)
+        matrix = next(iter([*positional, *keywords.values()]), None)
+        if name.lower() in ("lambda_max", "lambda_min", "log_det") and isinstance(matrix, Array):
+            self.scope.symmetry.require(matrix.ordered(1, matrix.axes[0]).expression, name)
+        return result
 
     def _argument(self, node: Node, counts: bool) -> Array | str:
         value = self.value(node)
@@ -224,7 +233,7 @@ class Evaluator:
         rows = self._generate(body, loops)
         if str(name).lower() == "sum":
             return arithmetic.total(rows)
-        return arithmetic.apply(self.call(node), str(name), [stack(rows)], {})
+        return self._apply(node, str(name), [stack(rows)], {})
 
     def _generate(self, body: Node, loops: Node) -> list[Array]:
         return self.scope.gather(self.array(body) for _ in self.loops.passes(loops))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from lark import Token
 
 from scribble_dsl.errors import ModelError
-from scribble_dsl.expressions.functions import FUNCTIONS
+from scribble_dsl.expressions.functions import find
 from scribble_dsl.frontends.kset import tokens
 from scribble_dsl.frontends.kset.source import Source
 
@@ -149,7 +149,7 @@ def explain(source: Source, token: Token, statement: Sequence[Token] = ()) -> Mo
             f"an operator is missing between {previous} and {token}",
             span,
             f"Write {previous}(...) to call the function."
-            if previous.lower() in FUNCTIONS
+            if find(previous)
             else f"Write {previous} * {token} for a product, or @ for a matrix product.",
         )
     after = f"after {previous}" if previous else "at the start of a statement"

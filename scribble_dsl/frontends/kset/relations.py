@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.affine import side_of
 from scribble_dsl.expressions.description import Relation
@@ -33,12 +31,6 @@ def links(evaluator: Evaluator, subjects: Sequence[Array], relation: list[Node])
         for subject in subjects:
             yield from _link(subject, tokens.sign(token), right)
         subjects = [right]
-
-
-def symmetry(matrix: Expression) -> Expression:
-    """What must be zero for a matrix to be symmetric: X[i, j] - X[j, i] for i < j."""
-    rows, columns = np.triu_indices(side_of(matrix, "symmetric"), 1)
-    return matrix[rows, columns] - matrix[columns, rows]
 
 
 def _interval(evaluator: Evaluator, node: Node) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from scribble_dsl.expressions.functions import find
 from scribble_dsl.expressions.graph import Application, Graph
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset.mistakes import INTEGER_WORDS, INTEGERS, RELAX, listing, suggest
+from scribble_dsl.frontends.kset.symmetry import Symmetry
 from scribble_dsl.frontends.kset.values import Array, Member, Members, Value
 
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "inf": math.inf, "infinity": math.inf, "∞": math.inf}
@@ -18,6 +19,7 @@ _CONSTANTS = {"pi": math.pi, "π": math.pi, "inf": math.inf, "infinity": math.in
 class Scope:
     def __init__(self) -> None:
         self.graph = Graph()
+        self.symmetry = Symmetry(self.graph)
         self.values: dict[str, Value] = {}
         self.indices: dict[str, Member] = {}  # of the loops that are running
         self.members: set[Member] = set()  # of the declared sets of names

@@ -100,7 +100,7 @@ class Reader:
             if kind(part) == "bound":
                 self._add(relations.links(self.evaluator, [array], parts(part)), origin)
             else:
-                self._add([(relations.symmetry(array.expression), Relation.ZERO)], origin)
+                self._add([(self.scope.symmetry.declare(array.expression), Relation.ZERO)], origin)
 
     def _sets(self, declared: Node) -> list[Members]:
         """The sets in a declaration's brackets. A number n stands for 1..n."""
@@ -158,6 +158,8 @@ class Reader:
     def _add(self, links: Iterable[relations.Link], origin: Origin) -> None:
         for expression, relation in links:
             self.scope.store(expression)
+            if relation is Relation.SEMIDEFINITE:
+                self.scope.symmetry.require(expression, "a semidefinite constraint")
             if expression.size:
                 self.description.constraints.append(Constraint(expression, relation, origin))
 

@@ -3,11 +3,13 @@
 import numpy as np
 
 from scribble_dsl.errors import ModelError
-from scribble_dsl.expressions.description import Description, Relation
+from scribble_dsl.expressions.description import Constraint, Description, Relation
 from scribble_dsl.expressions.expression import concatenate
 from scribble_dsl.geometry.conic import ConicSet, Rows
+from scribble_dsl.geometry.lowering.builder import Builder, NotConvex
 from scribble_dsl.geometry.lowering.composition import Composer
-from scribble_dsl.geometry.lowering.program import NotConvex, Program
+from scribble_dsl.geometry.lowering.matrices import semidefinite
+from scribble_dsl.geometry.lowering.outputs import Outputs
 
 __all__ = ["lower"]
 
@@ -15,29 +17,45 @@ __all__ = ["lower"]
 def lower(description: Description) -> ConicSet:
     """Columns are the played variables, the user's auxiliary ones, then epigraph variables."""
     constraints = description.constraints
-    program = Program(description.graph, [constraint.origin for constraint in constraints])
-    for constraint in constraints:
-        if constraint.relation is Relation.SEMIDEFINITE:
-            raise ModelError("`>>` constraints are not supported", constraint.origin.span)
-
+    builder = Builder(description.graph, [constraint.origin for constraint in constraints])
     entries = concatenate([constraint.expression for constraint in constraints])
     sizes = np.array([constraint.expression.size for constraint in constraints], dtype=np.int64)
     rows = Rows(entries, np.arange(len(constraints)).repeat(sizes))
-    is_equality = np.array([c.relation is Relation.ZERO for c in constraints], bool).repeat(sizes)
-    is_linear = ~program.has_atoms(entries)
-    is_binding = is_equality | (entries.offset != np.inf)  # `x <= inf` says nothing
-    program.add_rows(rows.take(np.flatnonzero(is_linear & ~is_equality & is_binding)))
+    is_equality, is_inequality = (
+        np.array([constraint.relation is relation for constraint in constraints], bool).repeat(
+            sizes
+        )
+        for relation in (Relation.ZERO, Relation.NONNEGATIVE)
+    )
+    is_plain = ~builder.has_atoms(entries) & (is_equality | is_inequality)
+    is_binding = ~is_inequality | (entries.offset != np.inf)  # `x <= inf` says nothing
+    inequalities = rows.take(np.flatnonzero(is_plain & is_inequality & is_binding))
+    builder.add_rows(inequalities)
 
-    if not is_linear.all():
-        composer = Composer(program, entries)
-        for position in np.flatnonzero(~is_linear & is_binding):
-            program.origin = int(rows.origins[position])
+    if not is_plain.all():
+        composer = Composer(builder, Outputs(builder, entries, inequalities.expression))
+        for origin in np.unique(rows.origins[~is_plain & is_binding]).tolist():
+            builder.origin = origin
             try:
-                if is_equality[position]:
-                    fix = "Only linear expressions can be equal: use <= or >=."
-                    raise NotConvex("it is an equality that is not linear", fix=fix)
-                composer.require(entries.entry(position))
+                _state(builder, constraints[origin])
+                composer.lower_pending()
             except NotConvex as error:
                 cause = f"this constraint is not convex as written: {error.cause}"
-                raise ModelError(cause, program.span or error.span, error.fix) from None
-    return program.finish(rows.take(np.flatnonzero(is_linear & is_equality)))
+                raise ModelError(cause, builder.span or error.span, error.fix) from None
+    return builder.finish(rows.take(np.flatnonzero(is_plain & is_equality)))
+
+
+def _state(builder: Builder, constraint: Constraint) -> None:
+    """The part of a constraint that is not plain rows."""
+    expression = constraint.expression
+    has_atoms = builder.has_atoms(expression)
+    if constraint.relation is Relation.NONNEGATIVE:
+        builder.require(expression.take(np.flatnonzero(has_atoms & (expression.offset != np.inf))))
+    elif constraint.relation is Relation.ZERO:
+        fix = "Only linear expressions can be equal: use <= or >=."
+        raise NotConvex("it is an equality that is not linear", fix=fix)
+    elif has_atoms.any():
+        fix = "Write X >> x x' as a Schur complement: [[X, x], [x', 1]] >> 0."
+        raise NotConvex("it is a matrix inequality that is not linear", fix=fix)
+    else:
+        semidefinite(builder, expression)

@@ -8,8 +8,8 @@ from scipy import sparse
 from scribble_dsl.arrays import Flags, Floats, Integers
 from scribble_dsl.cones.families import QUADRATIC
 from scribble_dsl.expressions.expression import Expression
+from scribble_dsl.geometry.lowering.builder import Builder, NotConvex
 from scribble_dsl.geometry.lowering.cholesky import square_root
-from scribble_dsl.geometry.lowering.program import NotConvex, Program
 from scribble_dsl.geometry.lowering.tails import compact, shortened, spread
 
 _ROUNDING = 16 * np.finfo(float).eps
@@ -50,10 +50,10 @@ def as_squares(left: Expression, right: Expression) -> Floats:
     return ratios
 
 
-def lower_products(program: Program, side: Expression, products: Products) -> None:
+def lower_products(builder: Builder, side: Expression, products: Products) -> None:
     """State `products <= side`, as `|tail|^2 <= top`."""
     for part in side, products.left.scaled(products.weights), products.right:
-        program.check_finite(part)
+        builder.check_finite(part)
     left = products.left
     weights = products.weights * as_squares(left, products.right)
     # Squares are kept as they are: multiplying them out would square their condition number.
@@ -63,9 +63,9 @@ def lower_products(program: Program, side: Expression, products: Products) -> No
     else:
         top, tail = _factorised(side, products)
     if tail.size:
-        program.cone(QUADRATIC, [top, Expression.constant(1), tail], [1])
+        builder.cone(QUADRATIC, [top, Expression.constant(1), tail], [1])
     else:
-        program.nonnegative(top)
+        builder.require(top)
 
 
 def _agree(a: Floats, b: Floats) -> Flags:

@@ -4,24 +4,28 @@ import numpy as np
 
 from scribble_dsl.arrays import Integers
 from scribble_dsl.expressions import atoms
-from scribble_dsl.expressions.dependencies import applications
 from scribble_dsl.expressions.expression import Expression
-from scribble_dsl.expressions.graph import Application, Graph
+from scribble_dsl.expressions.graph import Application, Graph, Variable
 from scribble_dsl.geometry.lowering.quadratic import as_squares
 from scribble_dsl.geometry.lowering.rules import RULES
 
 
 class Signs:
-    """The signs of the atoms below `root`, and of expressions in them."""
+    """A variable has a sign if it is declared with one, or if one of the `rows` bounds it so."""
 
-    def __init__(self, graph: Graph, root: Expression) -> None:
-        self._of_symbol = np.zeros(graph.size, dtype=np.int64)
-        for node in applications(graph, [root]):
+    def __init__(self, graph: Graph, applications: list[Application], rows: Expression) -> None:
+        self._of_symbol = np.zeros(graph.size + 1, dtype=np.int64)  # the last for new variables
+        for variable in graph.nodes:
+            if isinstance(variable, Variable):
+                self._of_symbol[variable.first :][: len(variable.names)] = variable.sign
+        bounds = rows.starts[:-1][(np.diff(rows.starts) == 1) & (rows.offset <= 0)]
+        self._of_symbol[rows.symbols[bounds]] = np.sign(rows.coefficients[bounds])
+        for node in applications:
             self._of_symbol[node.first : node.first + node.size] = self._of_outputs(node)
 
     def of(self, expression: Expression) -> Integers:
         """The sign of each entry, in the expression's shape."""
-        terms = self._of_symbol[expression.symbols] * expression.coefficients
+        terms = self._of_symbol.take(expression.symbols, mode="clip") * expression.coefficients
         nonnegative, nonpositive = expression.offset >= 0, expression.offset <= 0
         nonnegative[expression.owners[terms <= 0]] = False
         nonpositive[expression.owners[terms >= 0]] = False

@@ -1,5 +1,6 @@
 """The conic set under construction: its columns, rows and blocks."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,17 +14,21 @@ from scribble_dsl.expressions.expression import Expression, concatenate
 from scribble_dsl.expressions.graph import Graph
 from scribble_dsl.geometry.conic import Block, ConicSet, Rows
 
+# Terms in all the copies of a side, above which one variable and one row are much the cheaper.
+_MOST_REPEATED = 100_000
+
 
 class NotConvex(ModelError):
     """Why the constraint that is being lowered cannot be shown to be convex."""
 
 
-class Program:
-    """Takes expressions in the graph's symbols, which new variables continue, and no atoms."""
+class Builder:
+    """Takes expressions in the graph's symbols, which new variables continue."""
 
     def __init__(self, graph: Graph, origins: list[Origin]) -> None:
         self.graph = graph
         self.origin = 0  # the constraint that is being lowered
+        self.pending: deque[Expression] = deque()  # required vectors that still hold atoms
         self._origins = origins
         played, played_vector = graph.variables(played=True)
         auxiliary, auxiliary_vector = graph.variables(played=False)
@@ -51,23 +56,41 @@ class Program:
         flags[expression.owners[self.is_atom(expression.symbols)]] = True
         return flags
 
-    def variable(self, meaning: str) -> Expression:
-        """A new scalar, named like `norm_1`."""
-        count = len(self._names) - self._declared
-        name = f"{meaning}_{count + 1}"
-        while name in self._taken:
-            name += "_"
-        self._names.append(name)
-        return Expression.of_symbols(self.graph.size + count, ())
+    def variables(self, meaning: str, count: int) -> Expression:
+        """A vector of new variables, named like `norm_1`."""
+        first = len(self._names) - self._declared
+        for number in range(first + 1, first + count + 1):
+            name = f"{meaning}_{number}"
+            while name in self._taken:
+                name += "_"
+            self._names.append(name)
+        return Expression.of_symbols(self.graph.size + first, (count,))
+
+    def shares(self, meaning: str, total: Expression, count: int) -> Expression:
+        """Any vector that adds up to the total: new variables, and what they leave."""
+        free = self.variables(meaning, count - 1)
+        return concatenate([free, total - free.sum()])
+
+    def repeatable(self, sides: Expression, copies: int) -> Expression:
+        """Upper bounds that are to be copied so often, or variables below them if they are long."""
+        if len(sides.symbols) * copies <= max(_MOST_REPEATED, 8 * sides.size * copies):
+            return sides
+        short = self.variables("bound", sides.size).reshape(sides.shape)
+        self.require(sides - short)
+        return short
 
     def add_rows(self, rows: Rows) -> None:
         self._rows.append(self._in_columns(rows))
 
-    def nonnegative(self, expression: Expression) -> None:
-        self.add_rows(self._from_origin(expression))
+    def require(self, slacks: Expression) -> None:
+        """State `slacks >= 0`."""
+        if self.is_atom(slacks.symbols).any():
+            self.pending.append(slacks.ravel())
+        elif slacks.size:
+            self.add_rows(self._from_origin(slacks))
 
     def cone(self, family: Family, parts: Sequence[Expression], weights: ArrayLike) -> None:
-        """The parts are the top, one head for each weight, and the tail."""
+        """The parts are the top, one head for each weight, and the tail. They hold no atoms."""
         entries = self._in_columns(self._from_origin(concatenate(parts))).expression
         self._blocks.append(Block(family, entries, np.asarray(weights, dtype=float), self.origin))
 
