@@ -27,11 +27,13 @@ Rule = Callable[..., Expression]
 # These rise with an argument that is positive and fall with one that is negative.
 SIGN_DEPENDENT = (cp.abs, cp.norm1, cp.norm_inf, Pnorm, Power, cp.quad_over_lin, HuberAtom)
 # Our functions know the signs of these wherever cvxpy does.
-SAME_SIGN = (*SIGN_DEPENDENT, cp.exp, cp.max, cp.min, cp.maximum, cp.minimum)
+SAME_SIGN = (*SIGN_DEPENDENT, cp.exp, cp.max, cp.maximum)
 
 
 def rule_for(node: Any) -> Rule | None:
     """None where cvxpy has to reduce the atom."""
+    if isinstance(node, GeoMean) and len(node.w) == 1:  # cvxpy takes it for affine
+        return None
     if isinstance(node, cp.lambda_max) and node.shape:
         return None
     return _RULES.get(type(node))

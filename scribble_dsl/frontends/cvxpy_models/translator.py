@@ -132,8 +132,8 @@ class Translator:
 
     def _by_rule(self, node: Any, rule: atoms.Rule) -> Expression:
         arguments = node.args[:1] if isinstance(node, QuadForm) else list(node.args)
-        is_unsure = isinstance(node, atoms.SIGN_DEPENDENT) and id(arguments[0]) in self._unsigned
-        if is_unsure or isinstance(node, QuadForm):
+        needs_sign = isinstance(node, (*atoms.SIGN_DEPENDENT, QuadForm))
+        if needs_sign and id(arguments[0]) in self._unsigned:
             arguments[0] = self._linearised(arguments[0])
         if atoms.hides_domain(node):
             arguments[0] = self._restricted_base(node, arguments[0])

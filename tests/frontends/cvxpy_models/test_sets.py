@@ -7,8 +7,9 @@ from cvxpy.constraints import RSOC, PowCone3DApprox, RelEntrConeQuad
 from cvxpy.transforms.partial_optimize import partial_optimize
 
 import scribble_dsl as sd
+from tests import atom_cases
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore:Reading from a sparse")
 
 F = np.array([[1.0, 0.5, -0.3], [0.2, -1.0, 0.7]])
 
@@ -56,10 +57,13 @@ CASES = {
     "cube of convex": lambda x: (cp.norm(x) - 1) ** 3 <= 0.1,
     "rough power": lambda x: cp.power(x[0], 0.37, max_denom=4) >= x[1] + 1,
     "rough mean": lambda x: cp.geo_mean(x, [0.37, 0.21, 0.42], max_denom=4) >= 0.5,
+    "mean of one": lambda x: cp.geo_mean(x, [0, 1, 0]) <= 1,
     "unused entry": lambda x: cp.log(x)[0] >= -1,
     "times zero": lambda x: 0 * cp.sqrt(x[1]) + x[0] >= -1,
     "singular quad_form": lambda x: cp.quad_form(x, F.T @ F) <= 1,
     "concave quad_form": lambda x: cp.quad_form(x, -F.T @ F) >= x[0] - 1,
+    "quad_form of negative": lambda x: cp.quad_form(-cp.exp(x), np.abs(F.T) @ np.abs(F)) <= 1,
+    "quad_form of mixed": lambda x: cp.quad_form(cp.pos(x) + 0.1, -np.eye(3) - 1) >= -2,
     "square of quad_form": lambda x: cp.square(cp.quad_form(x, F.T @ F)) <= 1,
     "square of reduced": lambda x: cp.square(cp.matrix_frac(x[:2], symmetric(x))) <= 4,
     "norm of concave": lambda x: cp.norm(cp.minimum(x, 0) - 0.1) <= 1,
@@ -131,6 +135,15 @@ def test_the_set_is_cvxpys(name):
         if name not in SOLVED_ONLY:
             x.value = point
             assert max(np.max(constraint.violation()) for constraint in constraints) <= 1e-6
+
+
+@pytest.mark.parametrize("name", atom_cases.CASES)
+def test_twins_of_the_languages_atoms(name):
+    case = atom_cases.CASES[name]
+    variable, constraints = case.twin()
+    model = sd.from_cvxpy(constraints, [variable])
+    assert_same_support(model, variable, constraints)
+    assert model.theta <= case.theta
 
 
 @pytest.mark.parametrize("name", ATTRIBUTES)

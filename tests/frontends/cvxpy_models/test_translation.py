@@ -52,7 +52,7 @@ EXPRESSIONS = {
     "squares": lambda X: cp.sum_squares(X, axis=0) + cp.quad_over_lin(X, X[0, 0]),
     "quad_form": lambda X: cp.quad_form(X[0], sparse.csr_array(A @ A.T + np.eye(3))),
     "entrywise": lambda X: cp.huber(X, 0.7) + cp.kl_div(X, X[0]) - cp.log1p(X) + cp.inv_pos(X),
-    "maximum": lambda X: cp.power(X, 1.5) + cp.maximum(X, 1, X[0]),
+    "maximum": lambda X: cp.power(X, 4) + cp.maximum(X, 1, X[0]),
 }
 
 
