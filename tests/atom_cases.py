@@ -77,6 +77,9 @@ CASES = {
     "max and min": boxed("max(x) - min(x) <= 1", lambda x: cp.max(x) - cp.min(x) <= 1, 6),
     "maximum": boxed("maximum(x, 1) <= 1", lambda x: cp.maximum(x, 1) <= 1, 3),
     "minimum": boxed("sum(minimum(x, 1)) >= 1", lambda x: cp.sum(cp.minimum(x, 1)) >= 1, 9),
+    "square of minimum": boxed(
+        "sum_squares(minimum(x, 0)) <= 1", lambda x: cp.sum_squares(cp.minimum(x, 0)) <= 1, 10
+    ),
     "pos and neg": free(
         "sum(pos(x) + 2 neg(x)) <= 1", lambda x: cp.sum(cp.pos(x) + 2 * cp.neg(x)) <= 1, 12
     ),
@@ -90,7 +93,7 @@ CASES = {
     "odd power": free("sum(x^3) <= 1", lambda x: cp.sum(power(x, 3)) <= 1, 9),
     "odd power, constant": free("x^3 <= 8", lambda x: power(x, 3) <= 8, 3),
     "odd power of convex": free(
-        "(norm(x) - 1)^3 <= 1 + x[1]", lambda x: power(cp.pos(cp.norm(x) - 1), 3) <= 1 + x[0], 5
+        "(norm(x) - 1)^3 <= 1 + x[1]", lambda x: power(cp.pos(cp.norm(x) - 1), 3) <= 1 + x[0], 4
     ),
     "concave power": boxed("sum(x^0.3) >= 2", lambda x: cp.sum(power(x, 0.3)) >= 2, 6),
     "negative power": boxed("sum(x^-2) <= 6", lambda x: cp.sum(power(x, -2)) <= 6, 9),

@@ -34,7 +34,12 @@ def test_support_function(name):
 
 @each_case
 def test_theta(name):
-    assert model_of(name).theta == CASES[name].theta
+    variable, constraints = CASES[name].twin()
+    problem = cp.Problem(cp.Minimize(cp.sum(variable)), constraints)
+    cones = problem.get_problem_data(cp.CLARABEL)[0]["dims"]
+    lifted = cones.nonneg + 2 * len(cones.soc) + sum(cones.psd) + 3 * (cones.exp + len(cones.p3d))
+    lifted += sum(len(weights) + 1 for weights in cones.pnd)
+    assert model_of(name).theta == CASES[name].theta <= lifted
 
 
 @each_case

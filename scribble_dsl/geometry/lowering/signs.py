@@ -34,7 +34,9 @@ class Signs:
     def _of_outputs(self, node: Application) -> Integers | int:
         if node.atom is atoms.SUM_SQUARES:
             return 1
-        signs = [self.of(argument) for argument in node.arguments]
+        # 0 has both signs. It counts as positive in a maximum, and as negative in a minimum.
+        flip = -1 if node.atom is atoms.MIN else 1
+        signs = [flip * self.of(argument.scaled(flip)) for argument in node.arguments]
         if node.atom is atoms.PRODUCT:
             ratios = as_squares(*node.arguments)
             return np.where(ratios != 0, np.sign(ratios).astype(np.int64), signs[0] * signs[1])

@@ -8,7 +8,8 @@ from hypothesis.extra.numpy import arrays
 
 from scribble_dsl.expressions.description import Relation, Settings
 from scribble_dsl.expressions.signals import varies
-from scribble_dsl.frontends.kset import parse_value, read, read_file
+from scribble_dsl.frontends.files import read_model_file
+from scribble_dsl.frontends.kset import parse_value, read
 from tests.frontends.kset.reading import contains, evaluate, names, value_at
 
 VALUES = {
@@ -137,8 +138,8 @@ def test_losses_that_change(loss):
 def test_a_file_as_windows_saves_it(tmp_path):
     path = tmp_path / "saved.kset"
     path.write_bytes("\ufeffVAR x, y\r\nSubject To\r\n\tx <= 1;\u00a0y in [0,2]".encode())
-    assert contains(read_file(path), [1, 2])
-    assert not contains(read_file(path), [1, 3])
+    assert contains(read_model_file(path), [1, 2])
+    assert not contains(read_model_file(path), [1, 3])
 
 
 def test_long_sums_and_files():

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.functions import FUNCTIONS
-from scribble_dsl.frontends.kset import parse_value, read, read_file
+from scribble_dsl.frontends.files import read_model_file
+from scribble_dsl.frontends.kset import parse_value, read
 
 START = "set C = {email, search}; param n = 2; var x[3], y, s[C], X[2, 2]\n"
 REFUSED = {
@@ -71,7 +72,7 @@ REFUSED = {
     "param A = [1 2]": "comma",
     "X >> 1": "eye(2)",
     "x >> 0": "square matrix",
-    "1 / y <= 1": "convex",
+    "x / y <= 1": "convex",
     "sin(y) <= 1": "data only",
     "y <= 1/0": "division by zero",
     "y <= log(-1)": "not a finite number",
@@ -150,10 +151,10 @@ def test_undeclared_names(text, says):
 def test_unreadable_files(tmp_path):
     path = tmp_path / "old.kset"
     with pytest.raises(ModelError, match="cannot read"):
-        read_file(path)
+        read_model_file(path)
     path.write_bytes("var x\n# café".encode("latin-1"))
     with pytest.raises(ModelError, match=r"line 2.*UTF-8"):
-        read_file(path)
+        read_model_file(path)
 
 
 @pytest.mark.parametrize("text", ["", "1; 2", "1, 2", "10,000", "abc", "1 <= 2", "round", "inf"])
