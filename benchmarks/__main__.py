@@ -10,6 +10,7 @@ SECTIONS = {
     "speed": "time a round of scribble against the textbook's",
     "regret": "regret of scribble against the textbook's",
     "paper": "regret of newton against the textbook's, and of paper against Theorem 5.3",
+    "large": "time and memory of sparse sets with up to 10,000 variables",
 }
 THREAD_LIMITS = (
     "MKL_NUM_THREADS",

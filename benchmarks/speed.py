@@ -17,19 +17,20 @@ def measure(quick: bool) -> Iterator[Table]:
     main = [box(5), simplex(20), dense(20, 60), dense(50, 200), grid(10), dense(200, 600)]
     others = [box(30), simplex(100), dense(10, 100, seed=1), grid(5), budget()]
     title = f"Microseconds a round, over {rounds:,} rounds of `steady`, best of {REPEATS}"
-    yield Table(title, "textbook", "scribble", [_compare(K, rounds) for K in main + others])
+    rows = [compare(K, rounds, rounds // 50, TARGET) for K in main + others]
+    yield Table(title, "textbook", "scribble", rows)
 
 
-def _compare(K: Polytope, rounds: int) -> Row:
+def compare(K: Polytope, rounds: int, textbook_rounds: int, target: Target) -> Row:
     model, table = sd.parse(K.kset), workloads.losses(K, "steady", rounds)
     sd.run(model, table[:100], method="scribble")  # compiles, and finds x1
     ours = _seconds(lambda: sd.run(model, table, method="scribble")) / rounds
 
     # Every textbook round does the same work, so the start of a run stands for all of it.
-    start = table[: rounds // 50]
+    start = table[:textbook_rounds]
     set_up = _seconds(lambda: textbook.newton(K, table[:0], horizon=rounds))
     theirs = (_seconds(lambda: textbook.newton(K, start, horizon=rounds)) - set_up) / len(start)
-    return Row(K.name, 1e6 * theirs, 1e6 * ours, TARGET)
+    return Row(K.name, 1e6 * theirs, 1e6 * ours, target)
 
 
 def _seconds(job: Callable[[], object]) -> float:

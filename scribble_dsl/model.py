@@ -85,6 +85,16 @@ class Model:
             raise ValueError(f"the cost of {self.names[np.isfinite(cost).argmin()]} is not finite")
         return self._optimizer.minimize(cost)
 
+    def ranges(self, count: int | None = None) -> tuple[Floats, Floats]:
+        """The least and the greatest value in K of each variable, or of the first `count`."""
+        size = len(self.names)
+        ends = [
+            [self._optimizer.minimize(sign * np.eye(1, size, i)[0], 1e-7)[i] for sign in (1, -1)]
+            for i in range(size)[:count]
+        ]
+        lowest, highest = np.transpose(ends)
+        return lowest, highest
+
     def vector(self, x: Vector) -> Floats:
         """An array, or a mapping from names such as `Play.values`, as a vector."""
         if isinstance(x, Mapping):

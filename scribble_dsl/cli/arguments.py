@@ -11,7 +11,8 @@ def parser() -> argparse.ArgumentParser:
     )
     commands = main.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    _command(commands, "check", "describe:check", "describe the set, or say what is wrong with it")
+    check = _command(commands, "check", "describe:check", "describe the set, or say what is wrong")
+    check.add_argument("--all", action="store_true", help="every range, even in a large set")
 
     barrier = _command(commands, "barrier", "describe:barrier", "print the barrier")
     barrier.add_argument("--latex", action="store_true", help="as LaTeX")
@@ -21,8 +22,8 @@ def parser() -> argparse.ArgumentParser:
     validate = _command(
         commands, "validate", "describe:validate", "check x1 and argmins with cvxpy"
     )
-    for check in (verify, validate):
-        check.add_argument("--seed", type=whole_number, default=0, metavar="S")
+    for test in (verify, validate):
+        test.add_argument("--seed", type=whole_number, default=0, metavar="S")
 
     run = _command(commands, "run", "play:run", "play against a table or the file's environment")
     table = run.add_mutually_exclusive_group()

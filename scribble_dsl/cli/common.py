@@ -13,7 +13,6 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.frontends.kset import parse_value
 from scribble_dsl.model import Model, load
 
-MOST_SHOWN = 40  # variables in a table for people
 
 
 def read_model(arguments: Namespace) -> Model:
@@ -50,16 +49,16 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value + 0.0:,.6g}"
 
 
-def by_name(model: Model, columns: Mapping[str, Floats]) -> list[str]:
+def by_name(model: Model, columns: Mapping[str, Floats], most: int = 40, option: str = "--json") -> list[str]:
     """A table with a row for each variable, in as many digits as its range calls for."""
     rows = [["", *columns]]
-    for i, name in enumerate(model.names[:MOST_SHOWN]):
+    for i, name in enumerate(model.names[:most]):
         places = 4 - math.floor(math.log10(model.body.scales[i]))
         rows.append([name, *(f"{round(x[i], places) + 0.0:,.15g}" for x in columns.values())])
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     lines = [
         "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
     ]
-    if len(model.names) > MOST_SHOWN:
-        lines.append(f"... and {len(model.names) - MOST_SHOWN:,} more, which --json lists")
+    if len(model.names) > most:
+        lines.append(f"... and {len(model.names) - most:,} more, which {option} lists")
     return lines

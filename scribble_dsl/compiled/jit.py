@@ -17,7 +17,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # round does. Sums may be reordered, but NaN and infinity keep their meaning.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 _INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_PACKAGES_WITH_KERNELS = ("compiled", "cones", "geometry", "learners")
+_LAYERS = ("compiled", "cones", "geometry", "learners")  # the packages with kernels, lowest first
 
 
 def kernel(function: Function) -> Function:
@@ -53,7 +53,7 @@ def generic(signature: Callable[..., Any]) -> Any:
 def entry(function: Callable[..., Any]) -> Any:
     """A function that Python calls. Its machine code is kept on disk."""
     # numba checks only the entry's own file for changes, and names its cache after the function.
-    function.__qualname__ += "_" + _source_digest()
+    function.__qualname__ += "_" + _source_digest(function.__module__.split(".")[1])
     options = {**_OPTIONS, "no_cfunc_wrapper": True}
     try:
         return numba.njit(cache=True, **options)(function)
@@ -62,11 +62,14 @@ def entry(function: Callable[..., Any]) -> Any:
 
 
 @functools.cache
-def _source_digest() -> str:
+def _source_digest(package: str) -> str:
+    """Of every file with kernels that an entry in this package could call."""
     digest = hashlib.sha256()
-    for package in _PACKAGES_WITH_KERNELS:
-        for path in sorted((Path(__file__).parents[1] / package).glob("*.py")):
-            digest.update(path.read_bytes())
+    for name in _LAYERS[: _LAYERS.index(package) + 1]:
+        for path in sorted((Path(__file__).parents[1] / name).glob("*.py")):
+            source = path.read_bytes()
+            if name == "cones" or b"compiled" in source:
+                digest.update(source)
     return digest.hexdigest()[:12]
 
 

@@ -62,9 +62,9 @@ def multiply_transposed(left: Floats, right: Floats, out: Floats, rows: int) -> 
 
 @kernel
 def gram(matrix: Floats, out: Floats) -> None:
-    """The lower triangle of out = matrix @ matrix'."""
-    n, inner = matrix.shape
-    _fortran("dsyrk", "UT", (n, inner, 1.0, matrix, inner, 0.0, out, n))
+    """The lower triangle of out = matrix' @ matrix."""
+    inner, n = matrix.shape
+    _fortran("dsyrk", "UN", (n, inner, 1.0, matrix, n, 0.0, out, n))
 
 
 @kernel
@@ -104,10 +104,3 @@ def eigenvectors(matrix: Floats, values: Floats, work: Floats, counters: Integer
     n = len(matrix)
     spaces = (n, matrix, n, values, work, len(work), counters, len(counters))
     return _fortran("dsyevd", "VU", spaces) == 0
-
-
-@kernel
-def solve_lower_columns(lower: Floats, matrix: Floats) -> None:
-    """Overwrites a matrix M with L^-1 M."""
-    n, wide = matrix.shape
-    _fortran("dtrsm", "RUNN", (wide, n, 1.0, lower, n, matrix, wide))

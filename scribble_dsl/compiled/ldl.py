@@ -91,6 +91,8 @@ def factorize(factor: Factor) -> None:
         if factor.floors[i] > 0:
             sound = pivot > _CANCELLED * size
             factor.inverse_pivots[i] = 1 / (pivot if sound else _CANCELLED * size + factor.floors[i])
+        elif factor.diagonal[i] < 0:
+            factor.inverse_pivots[i] = 1 / min(pivot, factor.diagonal[i])
         else:
             factor.inverse_pivots[i] = 1 / pivot if pivot < -_CANCELLED * size else 0.0
 

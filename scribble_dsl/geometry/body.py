@@ -124,6 +124,8 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
 
     def body(chart: Chart, escape: Floats | None = None) -> Body:
         error = None if escape is None else recession.unbounded(conic.names[: conic.played], escape)
+        notes["equalities eliminated"] = len(conic.equalities)
+        notes["two-sided bounds counted once in theta"] = len(interior.pairs)
         return Body(conic, interior.pairs, hull.dimension, chart, error, +notes)
 
     first = hull.chart.whitened(interior.point) if hull.chart.size else hull.chart

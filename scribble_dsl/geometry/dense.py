@@ -1,6 +1,6 @@
 """The dense frame: equalities are eliminated, and H gets a Cholesky factor L."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled import lapack
@@ -14,14 +14,14 @@ from scribble_dsl.geometry.frame import Directions
 
 class DenseFrame(NamedTuple):
     origin: Floats
-    maps: Floats  # row j is the image of coordinate j
+    maps: Floats  # from z to the image
     hidden: int  # so many leading coordinates move auxiliary variables only
-    scaled: Floats  # maps R', whose Gram matrix is H
+    scaled: Floats  # M = R A, with M'M = H
     factor: Floats  # L
 
     @property
     def size(self) -> int:
-        return len(self.maps)
+        return len(self.factor)
 
     @property
     def best_batch(self) -> int:
@@ -31,20 +31,23 @@ class DenseFrame(NamedTuple):
 
 @protocol.add_image.register(DenseFrame)
 def _add_image(frame: DenseFrame, step: Floats, out: Floats) -> None:
-    for j in range(len(step)):
-        accumulate(out, step[j], frame.maps[j])
+    for i in range(len(out)):
+        out[i] += dot(step, frame.maps[i])
 
 
 @protocol.add_pullback.register(DenseFrame)
 def _add_pullback(frame: DenseFrame, by_slack: Floats, out: Floats) -> None:
-    for j in range(len(out)):
-        out[j] += dot(by_slack, frame.maps[j])
+    for i in range(len(by_slack)):
+        accumulate(out, by_slack[i], frame.maps[i])
 
 
 @protocol.factorize.register(DenseFrame)
 def _factorize(frame: DenseFrame, cones: Cones, root: Floats) -> None:
-    for j in range(len(frame.maps)):
-        _apply_root(cones, cones.blocks, root, frame.maps[j], frame.scaled[j])
+    for row in range(len(frame.scaled)):
+        out, first = frame.scaled[row], cones.root_starts[row]
+        assign(out, root[first], frame.maps[cones.root_columns[first]])
+        for k in range(first + 1, cones.root_starts[row + 1]):
+            accumulate(out, root[k], frame.maps[cones.root_columns[k]])
     inflation = 0.0
     while inflation < 1:
         lapack.gram(frame.scaled, frame.factor)
@@ -53,18 +56,6 @@ def _factorize(frame: DenseFrame, cones: Cones, root: Floats) -> None:
         if lapack.cholesky(frame.factor):
             break
         inflation = 1e-14 + 100 * inflation
-
-
-@kernel
-def _apply_root(cones: Cones, blocks: Any, root: Floats, change: Floats, out: Floats) -> None:
-    for i in range(cones.rows):
-        out[i] = root[i] * change[i]
-    if blocks is not None:
-        for row in range(cones.rows, len(out)):
-            total = 0.0
-            for k in range(cones.root_starts[row], cones.root_starts[row + 1]):
-                total += root[k] * change[cones.root_columns[k]]
-            out[row] = total
 
 
 @protocol.solve.register(DenseFrame)
@@ -83,7 +74,7 @@ def _sample(frame: DenseFrame, stream: Stream, count: int, out: Directions) -> N
     # the same fraction, which makes the chord as long as it can be.
     for row in range(count):
         fill_signs(stream, out.signs[row])
-    lapack.multiply_transposed(out.signs, frame.scaled, out.steps, count)
+    lapack.multiply(out.signs, frame.scaled, out.steps, count)
     lapack.solve_lower(frame.factor, out.steps, count)
     unwhiten(frame, count, out)
 
@@ -101,4 +92,4 @@ def unwhiten(frame: DenseFrame, count: int, out: Directions) -> None:
         assign(out.duals[row], 1.0, out.steps[row])
     lapack.times_lower(frame.factor, out.duals, count)
     lapack.solve_upper(frame.factor, out.steps, count)
-    lapack.multiply(out.steps, frame.maps, out.images, count)
+    lapack.multiply_transposed(out.steps, frame.maps, out.images, count)

@@ -80,9 +80,9 @@ class DenseChart:
         Only a `marginal` frame has to be able to sample, which a dense one always can.
         """
         program, n = self.program, self.size
-        maps = np.vstack([program.matrix @ self.basis, self.basis * (1 - shrink)]).T.copy()
+        maps = np.vstack([program.matrix @ self.basis, self.basis * (1 - shrink)]).copy("C")
         origin = np.concatenate([program.slack(self.origin), self.origin])
-        scaled = np.zeros((n, len(program.cones.root_starts) - 1))
+        scaled = np.zeros((len(program.cones.root_starts) - 1, n))
         return DenseFrame(origin, maps, self.hidden, scaled, np.zeros((n, n)))
 
 

@@ -35,6 +35,9 @@ def find_interior(conic: ConicSet, notes: Counter[str]) -> Interior:
             if searched is None:
                 raise
             raise _too_thin() from None  # a linear program took the set for a flat one
+        notes["dependent equalities dropped"] += len(simplified.conic.equalities) - len(
+            hull.conic.equalities
+        )
         found = with_constants_pinned(hull)
         if found is None:
             if searched == len(hull.conic.equalities):

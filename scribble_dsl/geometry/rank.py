@@ -18,10 +18,29 @@ def independent_rows(matrix: sparse.csr_array) -> Integers:
         return np.zeros(0, dtype=np.int64)
     scaled, cells = equilibrated(matrix), matrix.shape[0] * matrix.shape[1]
     if cells > _MOST_DENSE and 20 * matrix.nnz < cells:
-        return saddle.independent_equalities(saddle.euclidean(scaled))
+        return _independent_sparse(scaled)
     triangle, order = scipy.linalg.qr(scaled.toarray().T, mode="r", pivoting=True)
     diagonal = np.abs(triangle.diagonal())
     return np.sort(order[: np.count_nonzero(diagonal > _DEPENDENT * diagonal[0])]).astype(np.int64)
+
+
+def _independent_sparse(matrix: sparse.csr_array) -> Integers:
+    """A few dense columns would fill the factor in, so they are left out at first. A row that then
+    seems to depend on the others does not if those columns leave a residual in it."""
+    height, width = matrix.shape
+    is_hub = np.bincount(matrix.indices, minlength=width) > 10 * np.sqrt(height)
+    base = matrix[:, ~is_hub]
+    system = saddle.euclidean(base)
+    independent = saddle.independent_equalities(system)
+    others = np.delete(np.arange(height), independent)
+    if not is_hub.any() or not len(others):
+        return independent
+    residuals = matrix[:, is_hub].toarray().T
+    for residual in [*residuals, *residuals]:
+        residual += base @ saddle.least_change(system, residual)
+    triangle, order = scipy.linalg.qr(residuals[:, others], mode="r", pivoting=True)
+    count = np.count_nonzero(np.abs(triangle.diagonal()) > np.sqrt(_DEPENDENT))
+    return np.union1d(independent, others[order[:count]])
 
 
 def equilibrated(matrix: sparse.csr_array) -> sparse.csr_array:

@@ -12,14 +12,14 @@ from scipy import sparse
 
 from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.compiled import ldl
-from scribble_dsl.compiled.csr import Csr, Indices, add_product
+from scribble_dsl.compiled.csr import Csr, Indices
 from scribble_dsl.compiled.jit import entry, kernel
 from scribble_dsl.compiled.vectors import assign, clear
 
 _SHORT = 10  # entries in a row
-_RIDGE = 1e-8  # holds a variable that its rows alone leave free, in units of its width
-_EXACT = 1e-13  # an equality's residual, as a share of its terms
-_ACCEPTABLE = 1e-11
+_RIDGE = 1e-7  # holds a variable that the short rows leave free, in units of its width
+_EXACT = 1e-14  # an equality's residual, as a share of its terms
+_ACCEPTABLE = 1e-12
 _REFINEMENTS = 4
 
 
@@ -31,7 +31,7 @@ class Saddle(NamedTuple):
     places: Indices  # among the unknowns: of each variable, then of each equality
     sources: Indices  # for each entry of the factor's matrix, its place in `entries`
     entries: Floats  # the values of M, then those of E
-    sizes: Floats  # of each equality's terms
+    sizes: Floats  # of each equality's terms, at the least
     residual: Floats
     unknowns: Floats
 
@@ -76,15 +76,12 @@ def _order(stacked: sparse.csr_array, count: int) -> tuple[Integers, int]:
     variables, lengths = stacked.shape[1], np.diff(stacked.indptr)
     is_row = np.arange(len(lengths)) < count
     is_short = is_row & (lengths <= _SHORT)
-    unheld = is_short @ pattern == 0
-    is_short |= is_row & (pattern @ unheld > 0)
-    short, late = pattern[is_short], pattern[~is_short]
+    is_short |= is_row & (lengths**2 <= 4 * variables) & (pattern @ (is_short @ pattern == 0) > 0)
+    short, late = pattern[is_short], pattern[~is_short].tocoo()
 
     graph = sparse.block_array([[short.T @ short, late.T], [late, None]], format="csr")
     turn = _minimum_degree(graph)
-    last_variable = np.zeros(late.shape[0])
-    np.maximum.at(last_variable, np.arange(late.shape[0]).repeat(np.diff(late.indptr)), turn[late.indices])
-    turn[variables:] = np.maximum(turn[variables:], last_variable + turn[variables:] / len(turn))
+    np.maximum.at(turn, variables + late.row, turn[late.col] + 0.5)
     others = np.append(np.arange(variables), variables + np.flatnonzero(~is_short))
     order = np.append(variables + np.flatnonzero(is_short), others[np.argsort(turn, kind="stable")])
     return order, int(is_short.sum())
@@ -122,28 +119,36 @@ def solve(saddle: Saddle, sign: float, force: Floats, start: Floats, out: Floats
     """
     places, unknowns, residual = saddle.places, saddle.unknowns, saddle.residual
     clear(out)
-    worst = 0.0
-    for attempt in range(_REFINEMENTS + 1):
-        clear(residual)
-        if len(start):
-            add_product(saddle.equalities, start, residual)
-        if attempt:
-            add_product(saddle.equalities, out, residual)
-            worst = 0.0
-            for i in range(len(residual)):
-                worst = max(abs(residual[i]) / saddle.sizes[i], worst)
-            if worst <= _EXACT or attempt == _REFINEMENTS:
-                break
-        clear(unknowns[saddle.short :])
-        for j in range(0 if attempt else len(out)):
-            unknowns[places[j]] = sign * force[j]
+    for j in range(len(out)):
+        unknowns[places[j]] = sign * force[j]
+    error = _measure(saddle, start, out)
+    for _ in range(1 + _REFINEMENTS):
         for i in range(len(residual)):
             unknowns[places[len(out) + i]] = -residual[i]
         ldl.solve(saddle.factor, saddle.short, unknowns)
         for j in range(len(out)):
             out[j] += unknowns[places[j]]
-    if not worst <= _ACCEPTABLE:
+        clear(unknowns[saddle.short :])
+        error = _measure(saddle, start, out)
+        if error <= _EXACT:
+            break
+    if not error <= _ACCEPTABLE:
         clear(out)
+
+
+@kernel
+def _measure(saddle: Saddle, start: Floats, step: Floats) -> float:
+    """Sets the residual to E (start + step), and returns its largest share of its terms."""
+    (starts, columns, values), worst = saddle.equalities, 0.0
+    for i in range(len(saddle.residual)):
+        total, size = 0.0, saddle.sizes[i]
+        for k in range(starts[i], starts[i + 1]):
+            term = values[k] * (step[columns[k]] + (start[columns[k]] if len(start) else 0.0))
+            total += term
+            size += abs(term)
+        saddle.residual[i] = total
+        worst = max(abs(total) / size, worst)
+    return worst
 
 
 def euclidean(equalities: sparse.csr_array) -> Saddle:

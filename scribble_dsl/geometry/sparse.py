@@ -1,10 +1,10 @@
 """The sparse frame: z is the columns' own change, and the equalities stay in the linear systems."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled.csr import Csr, add_product, add_transposed_product
-from scribble_dsl.compiled.jit import kernel
+from scribble_dsl.compiled.jit import inline, kernel
 from scribble_dsl.compiled.random import Stream, fill_signs
 from scribble_dsl.compiled.vectors import accumulate, clear
 from scribble_dsl.cones.layout import Cones
@@ -27,7 +27,7 @@ class SparseFrame(NamedTuple):
     slacks: Csr  # A
     kept: float  # the share of z that reaches the columns of the image
     whole: System
-    hidden: System | None  # of the auxiliary columns, where there are any
+    hidden: System  # of the auxiliary columns; `whole` again where they need none
 
     @property
     def size(self) -> int:
@@ -53,15 +53,20 @@ def _add_pullback(frame: SparseFrame, by_slack: Floats, out: Floats) -> None:
 @protocol.factorize.register(SparseFrame)
 def _factorize(frame: SparseFrame, cones: Cones, root: Floats) -> None:
     _factorize_system(frame.whole, root)
-    _factorize_system(frame.hidden, root)
+    if _has_hidden(frame):
+        _factorize_system(frame.hidden, root)
+
+
+@inline
+def _has_hidden(frame: SparseFrame) -> bool:
+    return len(frame.hidden.change) < len(frame.whole.change)
 
 
 @kernel
-def _factorize_system(system: Any, root: Floats) -> None:
-    if system is not None:
-        clear(system.saddle.rows.values)
-        add_product(system.mixing, root, system.saddle.rows.values)
-        saddle.factorize(system.saddle)
+def _factorize_system(system: System, root: Floats) -> None:
+    clear(system.saddle.rows.values)
+    add_product(system.mixing, root, system.saddle.rows.values)
+    saddle.factorize(system.saddle)
 
 
 @protocol.solve.register(SparseFrame)
@@ -78,20 +83,20 @@ def _sample(frame: SparseFrame, stream: Stream, count: int, out: Directions) -> 
         clear(dual)
         add_transposed_product(whole.rows, signs, dual)
         saddle.solve(whole, 1.0, dual, step[:0], step)
-        _settle(frame.hidden, whole.rows, step, dual, signs)
+        if _has_hidden(frame):
+            _settle(frame.hidden, whole.rows, step, dual, signs)
         clear(out.images[row])
         protocol.add_image(frame, step, out.images[row])
 
 
 @kernel
-def _settle(hidden: Any, rows: Csr, step: Floats, dual: Floats, work: Floats) -> None:
+def _settle(hidden: System, rows: Csr, step: Floats, dual: Floats, work: Floats) -> None:
     """Gives a step the auxiliary part of least local norm, as the marginal barrier would."""
-    if hidden is not None:
-        played = len(step) - len(hidden.change)
-        _curve(rows, step, dual, work)
-        saddle.solve(hidden.saddle, -1.0, dual[played:], step[:0], hidden.change)
-        accumulate(step[played:], 1.0, hidden.change)
-        _curve(rows, step, dual, work)
+    played = len(step) - len(hidden.change)
+    _curve(rows, step, dual, work)
+    saddle.solve(hidden.saddle, -1.0, dual[played:], step[:0], hidden.change)
+    accumulate(step[played:], 1.0, hidden.change)
+    _curve(rows, step, dual, work)
 
 
 @kernel

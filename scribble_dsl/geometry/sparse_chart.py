@@ -80,8 +80,8 @@ class SparseChart:
         return (moves * self.units).T
 
     def frame(self, shrink: float = 0.0, marginal: bool = False) -> SparseFrame:
-        program, hidden = self.program, None
-        whole = copy.deepcopy(self.whole)
+        program = self.program
+        whole = hidden = copy.deepcopy(self.whole)
         saddle.set_widths(whole.saddle, program.equalities, self.units)
         if marginal and program.played < program.columns:
             equalities = program.equalities[:, program.played :]

@@ -22,8 +22,9 @@ _MOST_STEPS = 200
 
 
 class Eigenproblem(NamedTuple):
-    lengths: Floats  # F, such that a move z has length |F' z| in the user's played variables
-    whitened: Floats
+    lengths: Floats  # F, such that a move z has length |F z| in the user's played variables
+    whitened: Floats  # G
+    played: Floats  # its columns that are not zero
     vectors: Floats
     values: Floats
     work: Floats
@@ -80,13 +81,16 @@ def _tell(learner: Paper, ticket: Floats, loss: float) -> None:
 def _decompose(at: newton.Iterate, eigen: Eigenproblem) -> None:
     """Finds orthonormal u_i such that L'^-1 u_i is lambda_i^(-1/2) e_i in the user's variables.
 
-    They are the eigenvectors of G G', with G = L^-1 F. However ill-conditioned the Hessian is,
+    They are the eigenvectors of G'G, with G = F L'^-1. However ill-conditioned the Hessian is,
     they stay orthonormal, which keeps the play in K and the estimate unbiased.
     """
-    for j in range(len(eigen.lengths)):
+    n = len(eigen.lengths)
+    for j in range(n):
         assign(eigen.whitened[j], 1.0, eigen.lengths[j])
-    lapack.solve_lower_columns(at.frame.factor, eigen.whitened)
-    lapack.gram(eigen.whitened[at.frame.hidden :], eigen.vectors)
+    lapack.solve_lower(at.frame.factor, eigen.whitened, n)
+    for j in range(n):
+        assign(eigen.played[j], 1.0, eigen.whitened[j, at.frame.hidden :])
+    lapack.gram(eigen.played, eigen.vectors)
     lapack.eigenvectors(eigen.vectors, eigen.values, eigen.work, eigen.counters)
 
 
@@ -100,11 +104,12 @@ def create(body: Body, options: protocol.Options, exact: bool = True) -> Paper:
     eta = math.sqrt(body.theta * math.log(horizon) / (2 * n**2 * horizon)) / bound
     at = body.iterate(body.dense_chart)
     size = len(at.z)
-    lengths = np.zeros((size, n))
+    lengths = np.zeros((n, size))
     played = body.dense_chart.basis[: body.conic.played, size - n :]
-    lengths[size - n :] = np.transpose(np.linalg.qr(played / np.abs(played).max(), mode="r"))
+    lengths[:, size - n :] = np.linalg.qr(played / np.abs(played).max(), mode="r")
     work, counters = np.zeros(1 + 6 * n + 2 * n * n), np.zeros(3 + 5 * n, dtype=np.int64)
-    eigen = Eigenproblem(lengths, lengths.copy(), np.zeros((n, n)), np.zeros(n), work, counters)
+    square = np.zeros((n, n))
+    eigen = Eigenproblem(lengths, lengths.copy(), square, square.copy(), np.zeros(n), work, counters)
     direction = at.blank_directions(1)
     return Paper(at, np.zeros(size), eta, exact, random.seeded(options.seed), eigen, direction)
 

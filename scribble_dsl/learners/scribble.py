@@ -27,8 +27,8 @@ from scribble_dsl.geometry.body import Body
 from scribble_dsl.geometry.frame import Directions
 from scribble_dsl.learners import protocol, residuals
 
-_STRIDE = 0.2  # x moves when some slack is expected to have changed by this fraction
-_STALE = 0.25  # the factor is made again when some slack has changed by this fraction
+_STRIDE = 0.25  # x moves when some slack is expected to have changed by this fraction
+_STALE = 0.35  # the factor is made again when some slack has changed by this fraction
 _LONGEST_BATCH = 64
 _MOST_CATCHING_UP = 20  # Newton steps in one move
 _LONGEST_STEP = 100.0  # times the direction, which may be zero but for rounding

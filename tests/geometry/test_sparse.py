@@ -1,0 +1,74 @@
+"""The sparse engine against its dense twin."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+import scribble_dsl as sd
+from benchmarks import workloads
+from scribble_dsl.geometry import charts, rank
+from scribble_dsl.geometry.sparse_chart import SparseChart
+from tests import sets
+from tests.learners.test_estimates import assert_unbiased
+
+TEXTS = {
+    **sets.TEXTS,
+    "flow": workloads.grid(4).kset,
+    "long rows": "var x[30] >= 0; sum(x) <= 1; sum(x[1..15]) >= 0.2",
+    "free variables": "var x[6] >= 0; var y[5]; y == diff(x); sum(x) + y[2] / 2 <= 1",
+    "hidden equality": "var x[3] >= 0; x[1] + x[2] <= 0.5; x[3] <= 0.5; sum(x) >= 1",
+}
+
+
+def as_sparse(text, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(charts, "_MOST_DENSE", 0)
+        patch.setattr(charts, "_entries", lambda program: 0)
+        model = sd.parse(text)
+    assert isinstance(model.body.chart, SparseChart)
+    return model
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_it_finds_the_same_centre_and_optimum(name, monkeypatch):
+    dense, model = sd.parse(TEXTS[name]), as_sparse(TEXTS[name], monkeypatch)
+    assert (model.dimension, model.theta) == (dense.dimension, dense.theta)
+    np.testing.assert_allclose(model.center, dense.center, atol=1e-8)
+    f = np.random.default_rng(0).normal(size=len(model.names))
+    assert f @ model.minimize(f) == pytest.approx(f @ dense.minimize(f), abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["flow", "long rows", "free variables", "cone", "shadow"])
+def test_its_estimates_are_unbiased(name, monkeypatch):
+    assert_unbiased(as_sparse(TEXTS[name], monkeypatch), "scribble")
+
+
+@pytest.mark.parametrize("name", ["flow", "free variables"])
+def test_a_long_run_keeps_the_equalities(name, monkeypatch):
+    model = as_sparse(TEXTS[name], monkeypatch)
+    f = np.random.default_rng(0).normal(size=len(model.names))
+    result = sd.run(model, np.tile(f, (300_000, 1)), keep_points=True)
+    program = model.body.program
+    assert program.slack(result.points[-1]).min() >= 0
+    assert np.abs(result.points @ program.equalities.T + program.equality_offset).max() < 1e-10
+    assert result.regret < 0.01 * result.center_regret
+
+
+def test_ten_thousand_variables_stay_sparse():
+    model = sd.parse("var x[10000] >= 0; sum(x) == 1; minimize x[1]")
+    np.testing.assert_allclose(model.center, 1e-4)
+    plays = sd.run(model, rounds=100, keep_points=True).points
+    assert plays.min() >= 0 and np.abs(plays.sum(axis=1) - 1).max() < 1e-12
+    with pytest.raises(sd.ModelError, match="dense"):
+        sd.run(model, rounds=10, method="paper", loss_bound=1.0)
+
+
+@given(st.integers(0, 10_000))
+def test_sparse_rank_matches_the_svd(seed):
+    rng = np.random.default_rng(seed)
+    matrix = rng.integers(-1, 2, size=(130, 120)) * (rng.random((130, 120)) < 0.02) * 1.0
+    matrix[:, :2] = rng.integers(1, 4, size=(130, 2))
+    chosen = rank._independent_sparse(rank.equilibrated(sparse.csr_array(matrix)))
+    assert len(chosen) == np.linalg.matrix_rank(matrix) == np.linalg.matrix_rank(matrix[chosen])
