@@ -40,7 +40,7 @@ def lift(cones: Cones, slack: Floats) -> Floats:
         if block["family"] == families.SEMIDEFINITE.code:
             positions = families.triangle_position(*np.indices((block["side"],) * 2))
             gap, raised = np.linalg.eigvalsh(entries[positions])[0], positions.diagonal()
-        shift[block["start"] + raised] = 2 * max(-gap, 0.0) + (1e-3 * np.abs(entries).max() or 1.0)
+        shift[block["start"] + raised] = 2 * max(-gap, 0.0) + (np.abs(entries).max() or 1.0)
     return shift
 
 

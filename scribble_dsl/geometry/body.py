@@ -20,6 +20,7 @@ from scribble_dsl.geometry.presolve import Infeasible, with_domain_rows, with_ow
 from scribble_dsl.geometry.program import Program
 
 _CENTRED = 1e-10  # the Newton decrement at x1
+_NEARLY_CENTRED = 1e-7  # will do, where rounding allows no better
 _LEAST_MARGIN = 1e-10
 _GREATEST_MARGIN = 0.05
 _MOST_DENSE = 4000  # columns
@@ -134,8 +135,8 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
     if not first.size:
         return body(first)
     flat = np.zeros(len(first.origin))
-    chart, centred = paths.descend(first, flat, _CENTRED, charts=1)
-    if centred:
+    chart, decrement = paths.descend(first, flat, _CENTRED, charts=1)
+    if decrement < _NEARLY_CENTRED:
         return body(chart)
     if conic.played < len(conic.names):
         _, grows = recession.find_ray(hull, first_column=conic.played)
@@ -145,8 +146,8 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
     ray, grows = recession.find_ray(hull)
     if grows.any():
         return body(first, ray)
-    chart, centred = paths.descend(chart, flat, _CENTRED, charts=12)
-    if centred:
+    chart, decrement = paths.descend(chart, flat, _CENTRED, charts=12)
+    if decrement < _NEARLY_CENTRED:
         return body(chart)
     growth = chart.widths() / np.maximum(first.widths(), 1e-300)
     if not conic.blocks or growth.max() < 1e6:

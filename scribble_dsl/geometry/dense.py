@@ -59,13 +59,14 @@ def _factorize(frame: DenseFrame, cones: Cones, root: Floats) -> None:
 
 
 @protocol.solve.register(DenseFrame)
-def _solve(frame: DenseFrame, z: Floats, gradient: Floats, step: Floats) -> None:
+def _solve(frame: DenseFrame, z: Floats, gradient: Floats, step: Floats) -> bool:
     factor = frame.factor
     for j in range(len(step)):
         step[j] = (-gradient[j] - dot(step[:j], factor[j])) / factor[j, j]
     for j in range(len(step) - 1, -1, -1):
         step[j] /= factor[j, j]
         accumulate(step[:j], -step[j], factor[j])
+    return True
 
 
 @protocol.sample.register(DenseFrame)

@@ -37,8 +37,8 @@ def factorize(frame: Any, cones: Cones, root: Floats) -> None:
 
 
 @generic
-def solve(frame: Any, z: Floats, gradient: Floats, step: Floats) -> None:
-    """step = -H^-1 gradient, from z."""
+def solve(frame: Any, z: Floats, gradient: Floats, step: Floats) -> Any:
+    """step = -H^-1 gradient, from z. False, with a step of zero, if rounding defeats it."""
 
 
 @generic

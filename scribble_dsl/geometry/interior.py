@@ -113,15 +113,15 @@ def _enter_blocks(hull: Hull, start: Floats, notes: Counter[str]) -> Floats | Co
         point, height = chart.origin[:-1], chart.origin[-1]
         if height < 0 and program.holds(point):
             return point
-        stuck = height > 10 * fall
-    if stuck:
+        is_empty, is_flat = height > 1e4 * fall, fall < 1e-7
+    if is_empty:
         raise Infeasible
     rows = faces.implied_rows(hull.conic)
     rows = rows.take(np.flatnonzero(np.diff(rows.expression.starts)))
     _, tight = _loosest_point(hull, rows)
     if tight.any():
         return _with_equalities(hull.conic, rows, tight, notes)
-    raise _touching(hull.conic, chart)
+    raise _touching(hull.conic, chart) if is_flat else ill_conditioned("no point inside was found")
 
 
 def _touching(conic: ConicSet, last: Chart) -> ModelError:

@@ -37,7 +37,7 @@ class Marginal:
         shift = program.matrix[:, :played] @ back
         for chart, fall in paths.enter(section, start, shift, self._widths[played:], drift):
             reached, left = chart.origin[:-1], chart.origin[-1]
-            if left < 0 or fall < max(left, 0.1 * _TOLERANCE) / 100:
+            if left < 0 or fall < max(left, _TOLERANCE) / 1e4:
                 break
         point = np.concatenate([x, start + (reached - start) / max(1 - left, _TOLERANCE)])
         excess = np.abs(program.equalities @ point + program.equality_offset)

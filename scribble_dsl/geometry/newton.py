@@ -1,5 +1,6 @@
 """Newton's method on `rate * linear . z + barrier(z)`: single damped steps, and the argmin."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,20 +65,21 @@ def refactor(at: Iterate) -> None:
 
 
 @kernel
-def aim(at: Iterate, rate: float, linear: Floats) -> None:
-    """Sets `at.step` to the Newton step under the present factor."""
+def aim(at: Iterate, rate: float, linear: Floats) -> bool:
+    """Sets `at.step` to the Newton step under the present factor. False if it cannot be found."""
     assign(at.gradient, rate, linear)
     algebra.add_pullback(at.frame, at.by_slack, at.gradient)
-    algebra.solve(at.frame, at.z, at.gradient, at.step)
+    found: bool = algebra.solve(at.frame, at.z, at.gradient, at.step)
     clear(at.step_image)
     algebra.add_image(at.frame, at.step, at.step_image)
+    return found
 
 
 @kernel
 def newton_decrement(at: Iterate, rate: float, linear: Floats) -> float:
     """Aims, and returns the step's local norm."""
-    aim(at, rate, linear)
-    return product.local_norm(at.cones, at.root, at.step_image)
+    found = aim(at, rate, linear)
+    return product.local_norm(at.cones, at.root, at.step_image) if found else math.inf
 
 
 @kernel
@@ -104,7 +106,7 @@ def argmin(at: Iterate, rate: float, linear: Floats, tolerance: float, steps: in
     """
     decrement = newton_decrement(at, rate, linear)
     for _ in range(steps):
-        if not decrement > tolerance:
+        if not tolerance < decrement < math.inf:
             break
         length = 1.0 if decrement < 0.5 else _search(at, rate * dot(linear, at.step), decrement)
         if advance(at, length) == 0:

@@ -1,5 +1,6 @@
 """Following a barrier's central paths: into the set, to its centre, and out to an optimum."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,37 +14,46 @@ from scribble_dsl.geometry.charts import Chart, chart_near
 from scribble_dsl.geometry.program import Program
 
 _STEPS_BETWEEN_CHARTS = 25
-_GROWTH = 20.0  # of the linear term's weight, from one point of a path to the next
+_NEAR = 0.25  # the Newton decrement within which a point counts as on its path
+# Of the linear term's weight, from one point of a path to the next, and in all.
+_GREATEST_GROWTH, _LEAST_GROWTH, _LONGEST_PATH = 20.0, 1.01, 1e35
 
 
-def descend(chart: Chart, linear: Floats, tolerance: float, charts: int) -> tuple[Chart, bool]:
+def descend(chart: Chart, linear: Floats, tolerance: float, charts: int) -> tuple[Chart, float]:
     """Minimises `linear . x + barrier(x)` from a whitened chart's origin.
 
-    Returns a whitened chart at the last point, and whether the Newton decrement there is within
-    `tolerance`. Rounding, or a set that is unbounded, can prevent that.
+    Returns a whitened chart at the last point, and the Newton decrement there: above `tolerance`
+    if the steps ran out, and infinite if rounding stopped them.
     """
     program = chart.program
     for _ in range(charts):
         at = newton.start(program.cones, chart.frame())
         decrement = newton.minimize(at, chart.pull(linear), tolerance, _STEPS_BETWEEN_CHARTS)
-        if not at.z.any() or not program.holds(at.point):
-            return chart, not at.z.any() and decrement <= tolerance
+        if not at.z.any():
+            return chart, decrement if decrement < 1 else math.inf
+        if not program.holds(at.point):
+            return chart, math.inf
         chart = chart.whitened(at.point)
-        if decrement <= tolerance:
-            return chart, True
-    return chart, False
+        if not tolerance < decrement < math.inf:
+            break
+    return chart, decrement if decrement < math.inf else math.inf
 
 
 def follow(chart: Chart, cost: Floats, tilt: Floats) -> Iterator[tuple[Chart, float]]:
     """Minimisers of `(tilt + weight * cost) . x + barrier(x)` as the weight grows, each with its
     weight, until rounding ends the path. The chart's origin is the minimiser for weight 0."""
-    weight = 1 / chart.spread(cost)
-    for _ in range(30):
-        weight *= _GROWTH
-        chart, arrived = descend(chart, tilt + weight * cost, tolerance=0.25, charts=8)
-        yield chart, weight
-        if not arrived:
+    weight, growth = 1 / chart.spread(cost), _GREATEST_GROWTH
+    yield chart, weight
+    last_weight = weight * _LONGEST_PATH
+    while growth > _LEAST_GROWTH and weight < last_weight:
+        reached, decrement = descend(chart, tilt + growth * weight * cost, _NEAR, charts=2)
+        if decrement == math.inf:
             return
+        if decrement > _NEAR:  # too long a stride leaves Newton creeping along a curved boundary
+            growth = math.sqrt(growth)
+            continue
+        chart, weight, growth = reached, growth * weight, min(growth**1.5, _GREATEST_GROWTH)
+        yield chart, weight
 
 
 def enter(

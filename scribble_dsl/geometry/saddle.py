@@ -112,10 +112,10 @@ def factorize(saddle: Saddle) -> None:
 
 
 @kernel
-def solve(saddle: Saddle, sign: float, force: Floats, start: Floats, out: Floats) -> None:
+def solve(saddle: Saddle, sign: float, force: Floats, start: Floats, out: Floats) -> bool:
     """The v for b = sign * force with E (start + v) = 0; an empty `start` stands for zero.
 
-    It is refined until the equalities hold. If they will not, v is zero, which is always safe.
+    It is refined until the equalities hold. If they will not, it says so and gives v = 0.
     """
     places, unknowns, residual = saddle.places, saddle.unknowns, saddle.residual
     clear(out)
@@ -134,6 +134,7 @@ def solve(saddle: Saddle, sign: float, force: Floats, start: Floats, out: Floats
             break
     if not error <= _ACCEPTABLE:
         clear(out)
+    return error <= _ACCEPTABLE
 
 
 @kernel

@@ -70,8 +70,8 @@ def _factorize_system(system: System, root: Floats) -> None:
 
 
 @protocol.solve.register(SparseFrame)
-def _solve(frame: SparseFrame, z: Floats, gradient: Floats, step: Floats) -> None:
-    saddle.solve(frame.whole.saddle, -1.0, gradient, z, step)
+def _solve(frame: SparseFrame, z: Floats, gradient: Floats, step: Floats) -> bool:
+    return saddle.solve(frame.whole.saddle, -1.0, gradient, z, step)
 
 
 @protocol.sample.register(SparseFrame)

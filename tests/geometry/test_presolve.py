@@ -46,6 +46,11 @@ def test_scale_and_position_change_nothing(shape, low, width):
         assert result.regret < 0.1 * result.center_regret
 
 
+@pytest.mark.parametrize("constraint", ["sum_squares(x^4) <= 0.36", "norm(x^3) <= 0.67"])
+def test_a_start_far_outside_a_nested_cone_is_no_obstacle(constraint):
+    assert sd.parse(f"var x[3] in [0, 2]; {constraint}").dimension == 3
+
+
 def test_curved_constraints_that_only_touch_are_named():
     with pytest.raises(sd.ModelError, match=r"no interior: left: .* and right: "):
         sd.parse("var x, y\nleft: norm([x + 1, y]) <= 1\nright: norm([x - 1, y]) <= 1")
