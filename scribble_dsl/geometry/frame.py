@@ -38,7 +38,10 @@ def factorize(frame: Any, cones: Cones, root: Floats) -> None:
 
 @generic
 def solve(frame: Any, z: Floats, gradient: Floats, step: Floats) -> Any:
-    """step = -H^-1 gradient, from z. False, with a step of zero, if rounding defeats it."""
+    """step = -H^-1 gradient, from z; `gradient` may be overwritten.
+
+    False, with a step of zero, if rounding defeats it.
+    """
 
 
 @generic

@@ -17,7 +17,7 @@ from scribble_dsl.compiled.jit import entry, kernel
 from scribble_dsl.compiled.vectors import assign, clear
 
 _SHORT = 10  # entries in a row
-_RIDGE = 1e-7  # holds a variable that the short rows leave free, in units of its width
+_RIDGE = 1e-6  # holds a variable that the short rows leave free, in units of its width
 _EXACT = 1e-14  # an equality's residual, as a share of its terms
 _ACCEPTABLE = 1e-12
 _REFINEMENTS = 4
@@ -33,6 +33,7 @@ class Saddle(NamedTuple):
     entries: Floats  # the values of M, then those of E
     sizes: Floats  # of each equality's terms, at the least
     residual: Floats
+    multipliers: Floats  # y, from the last solve
     unknowns: Floats
 
 
@@ -56,6 +57,7 @@ def prepare(rows: sparse.csr_array, equalities: sparse.csr_array, widths: Floats
         np.append(place[:variables], place[variables + count :]).astype(np.uint32),
         (lower.data - 1).astype(np.uint32),
         stacked.data.copy(),
+        np.zeros(fixed),
         np.zeros(fixed),
         np.zeros(fixed),
         np.zeros(size),
@@ -119,6 +121,7 @@ def solve(saddle: Saddle, sign: float, force: Floats, start: Floats, out: Floats
     """
     places, unknowns, residual = saddle.places, saddle.unknowns, saddle.residual
     clear(out)
+    clear(saddle.multipliers)
     for j in range(len(out)):
         unknowns[places[j]] = sign * force[j]
     error = _measure(saddle, start, out)
@@ -128,6 +131,8 @@ def solve(saddle: Saddle, sign: float, force: Floats, start: Floats, out: Floats
         ldl.solve(saddle.factor, saddle.short, unknowns)
         for j in range(len(out)):
             out[j] += unknowns[places[j]]
+        for i in range(len(residual)):
+            saddle.multipliers[i] += unknowns[places[len(out) + i]]
         clear(unknowns[saddle.short :])
         error = _measure(saddle, start, out)
         if error <= _EXACT:

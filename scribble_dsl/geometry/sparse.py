@@ -71,7 +71,13 @@ def _factorize_system(system: System, root: Floats) -> None:
 
 @protocol.solve.register(SparseFrame)
 def _solve(frame: SparseFrame, z: Floats, gradient: Floats, step: Floats) -> bool:
-    return saddle.solve(frame.whole.saddle, -1.0, gradient, z, step)
+    # Most of a gradient may only push against the equalities. The first solve finds that part, so
+    # that its rounding error does not swamp the second.
+    whole = frame.whole.saddle
+    if len(whole.multipliers):
+        saddle.solve(whole, -1.0, gradient, z, step)
+        add_transposed_product(whole.equalities, whole.multipliers, gradient)
+    return saddle.solve(whole, -1.0, gradient, z, step)
 
 
 @protocol.sample.register(SparseFrame)

@@ -56,6 +56,13 @@ class SparseChart:
         rows = barrier.derivatives(program.cones, program.slack(origin))[1] @ program.matrix
         curvature = np.bincount(rows.indices, rows.data**2, program.columns)
         units = np.power(curvature, -0.5, out=self.units.copy(), where=curvature > 0)
+        # A column that an equality ties to the others can move no further than they do together.
+        ties = program.equalities.tocoo()
+        squares = (ties.data * units[ties.col]) ** 2
+        others = np.bincount(ties.row, squares)[ties.row] - squares
+        tied = np.sqrt(np.maximum(others, 1e-12 * squares)) / np.abs(ties.data)
+        units[ties.col[curvature[ties.col] == 0]] = np.inf
+        np.minimum.at(units, ties.col, np.where(others > 0, tied, self.units[ties.col]))
         return replace(self, origin=origin, units=units)
 
     def pull(self, cost: Floats) -> Floats:

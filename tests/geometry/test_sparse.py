@@ -56,6 +56,11 @@ def test_a_long_run_keeps_the_equalities(name, monkeypatch):
     assert result.regret < 0.01 * result.center_regret
 
 
+def test_free_variables_in_a_long_row_keep_their_precision():
+    model = sd.parse("var x[1000] >= 0; var y[999]; y == x[1..999] + x[2..1000]; sum(y) <= 3")
+    assert 3 - model.center[1000:].sum() == pytest.approx(3 / 1001, rel=1e-6)
+
+
 def test_ten_thousand_variables_stay_sparse():
     model = sd.parse("var x[10000] >= 0; sum(x) == 1; minimize x[1]")
     np.testing.assert_allclose(model.center, 1e-4)
