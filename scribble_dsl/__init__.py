@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from scribble_dsl.errors import EmptySet, ModelError, UnboundedSet
+from scribble_dsl.errors import EmptySet, ModelError, RefutedBarrier, UnboundedSet
 
 if TYPE_CHECKING:
     from scribble_dsl.assurance import validate, verify
@@ -19,6 +19,7 @@ __all__ = [
     "Model",
     "ModelError",
     "Play",
+    "RefutedBarrier",
     "Result",
     "UnboundedSet",
     "from_cvxpy",

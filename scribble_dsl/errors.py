@@ -56,5 +56,9 @@ class EmptySet(ModelError):
     """No point satisfies all the constraints."""
 
 
+class RefutedBarrier(ModelError):
+    """The user's own barrier fails one of a barrier's conditions."""
+
+
 class UnboundedSet(ModelError):
     """Some variable can grow without limit."""

@@ -115,4 +115,4 @@ def start(model: Model, method: str, options: Options) -> State:
     if not model.dimension:
         shown = ", ".join(f"{name} = {value:g}" for name, value in list(point.items())[:6])
         raise ModelError(f"the set is a single point ({shown}), so there is nothing to learn")
-    return methods.find(method).create(model.body, options)
+    return methods.find(method).create(model.arena, options)

@@ -1,5 +1,6 @@
 """A feasible set, with its barrier, and the ways to make one."""
 
+import copy
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.errors import ModelError
+from scribble_dsl.errors import ModelError, RefutedBarrier
 from scribble_dsl.expressions.description import Constraint, Description, Origin, Relation
 from scribble_dsl.frontends import kset
 from scribble_dsl.frontends.files import read_model_file
@@ -18,6 +19,7 @@ from scribble_dsl.geometry.lowering import lower
 from scribble_dsl.geometry.marginal import Marginal
 from scribble_dsl.geometry.membership import TOLERANCE, Membership, Violation
 from scribble_dsl.geometry.optimum import Optimizer
+from scribble_dsl.geometry.own import OwnBarrier, OwnBody, OwnMarginal
 
 if TYPE_CHECKING:
     from scribble_dsl.geometry.symbolic import Term
@@ -44,7 +46,41 @@ class Model:
             sides = [played + box, box - played]
             description.constraints += [Constraint(s, Relation.NONNEGATIVE, origin) for s in sides]
         self.description = description
-        self.body = body.build(lower(description))
+        self.body = body.build(lower(description))  # K, with its derived barrier
+        self.own: OwnBarrier | None = None
+        if description.barrier is not None:
+            from scribble_dsl.expressions.symbolic import to_sympy
+
+            span = description.barrier_span
+            formula = to_sympy(description.graph, description.barrier, span)
+            self.own = OwnBarrier.of(formula, self.names, self._aux, description.theta, span)
+
+    def with_barrier(self, expression: Any, theta: float | None = None) -> "Model":
+        """The same set with a barrier of your own: a sympy expression in `symbols`."""
+        other = copy.copy(self)
+        for derived in ("arena", "barrier"):
+            vars(other).pop(derived, None)
+        other.own = OwnBarrier.of(expression, self.names, self._aux, theta, None)
+        return other
+
+    @property
+    def symbols(self) -> list[Any]:
+        """A sympy symbol for each of `names`."""
+        import sympy
+
+        return list(map(sympy.Symbol, self.names))
+
+    @cached_property
+    def arena(self) -> body.Body:
+        """The body that learners play in. A barrier of the user's own has to pass `verify` first."""
+        if self.own is None or self.body.unbounded or not self.dimension:
+            return self.body
+        from scribble_dsl.checks.verifier import verify
+
+        report = verify(self.body, self.own)
+        if not report.ok:
+            raise RefutedBarrier("no learner will use this barrier", self.own.span, str(report))
+        return OwnBody.of(self.body, self.own, self.own.theta or report.theta_seen)
 
     @property
     def dimension(self) -> int:
@@ -53,13 +89,13 @@ class Model:
 
     @property
     def theta(self) -> float:
-        """The certified parameter of the barrier."""
-        return self.body.theta
+        """The barrier's certified parameter; for your own, the one claimed, or else seen."""
+        return self.own.theta if self.own and self.own.theta else self.arena.theta
 
     @property
     def center(self) -> Floats:
         """x1, the point at which the barrier is least."""
-        return self.body.center[: len(self.names)].copy()
+        return self.arena.center[: len(self.names)].copy()
 
     @cached_property
     def barrier(self) -> "Barrier":
@@ -71,11 +107,11 @@ class Model:
     def violations(self, x: Vector, tolerance: float = TOLERANCE) -> list[Violation]:
         """The constraints that fail by more than `tolerance` times the size of their terms."""
         point, auxiliary = self.vector(x), None
-        if self._declared_auxiliary and np.isfinite(point).all():
+        if self._aux and np.isfinite(point).all():
             completed, fits = self._marginal.complete(point)
             if fits:
                 return []
-            auxiliary = completed[len(point) :][: self._declared_auxiliary]
+            auxiliary = completed[len(point) :][: len(self._aux)]
         return self._membership.violations(point, tolerance, auxiliary)
 
     def minimize(self, f: Vector) -> Floats:
@@ -113,13 +149,12 @@ class Model:
         return dict(zip(self.names, x.tolist(), strict=True))
 
     def __repr__(self) -> str:
-        return (
-            f"<Model: {len(self.names)} variables, dimension {self.dimension}, theta {self.theta}>"
-        )
+        theta = "its own barrier" if self.own else f"theta {self.theta}"
+        return f"<Model: {len(self.names)} variables, dimension {self.dimension}, {theta}>"
 
     @cached_property
-    def _declared_auxiliary(self) -> int:
-        return len(self.description.graph.variables(played=False)[0])
+    def _aux(self) -> list[str]:
+        return self.description.graph.variables(played=False)[0]
 
     @cached_property
     def _membership(self) -> Membership:
@@ -139,24 +174,28 @@ class Barrier:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._marginal = OwnMarginal(model.body, model.own) if model.own else model._marginal
 
     def value(self, x: Vector) -> float:
         """Infinite where an inequality does not hold strictly."""
-        return self._model._marginal.value(self._model.vector(x))
+        return self._marginal.value(self._model.vector(x))
 
     def gradient(self, x: Vector) -> Floats:
         """Projected on the directions that the equalities leave free."""
-        return self._model._marginal.gradient(self._model.vector(x))
+        return self._marginal.gradient(self._model.vector(x))
 
     def hessian(self, x: Vector) -> Floats:
         """Projected on the directions that the equalities leave free."""
-        return self._model._marginal.hessian(self._model.vector(x))
+        return self._marginal.hessian(self._model.vector(x))
 
     @cached_property
     def terms(self) -> list["Term"]:
         """Each constraint's part, in sympy, with its share of theta."""
         from scribble_dsl.geometry import symbolic
 
+        if own := self._model.own:
+            origin = Origin("barrier", own.span)
+            return [symbolic.Term(origin, own.expression, own.theta or np.nan)]
         return symbolic.terms(self._model.body)
 
     @cached_property

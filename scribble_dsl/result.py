@@ -78,7 +78,7 @@ class Result:
         None where its conditions fail: the horizon is too short or was not reached, or a loss
         exceeded L.
         """
-        per_unit = paper.regret_bound(self.model.body, self.rounds)
+        per_unit = paper.regret_bound(self.model.arena, self.rounds)
         if per_unit is None or self.rounds != self._options.rounds or self.loss_bound is None:
             return None
         largest = max(self.losses.max(), -self.losses.min())

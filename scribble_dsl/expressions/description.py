@@ -61,3 +61,6 @@ class Description:
     constraints: list[Constraint]
     objective: Objective | None = None
     settings: Settings = field(default_factory=Settings)
+    barrier: Expression | None = None  # the user's own
+    barrier_span: Span | None = None
+    theta: float | None = None  # claimed for that barrier

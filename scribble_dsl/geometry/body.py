@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -40,8 +41,12 @@ class Body:
         return self.chart.program
 
     @property
-    def theta(self) -> int:
-        """One for each logarithm, but one for both rows of a pair."""
+    def theta(self) -> float:
+        return self.logarithms
+
+    @property
+    def logarithms(self) -> int:
+        """Of the derived barrier, counting both rows of a pair as one."""
         return len(self.conic.rows) - len(self.pairs) + sum(block.theta for block in self.conic.blocks)
 
     @property
@@ -60,7 +65,7 @@ class Body:
     @cached_property
     def reach(self) -> Floats:
         """A bound on how far each column gets from the centre."""
-        return self.chart.widths() * (self.theta + 2 * np.sqrt(self.theta))
+        return self.chart.widths() * (self.logarithms + 2 * np.sqrt(self.logarithms))
 
     @cached_property
     def margin(self) -> float:
@@ -88,10 +93,13 @@ class Body:
 
     def iterate(self, chart: Chart | None = None) -> newton.Iterate:
         """Where a learner starts: at x1, with the first factor made."""
-        frame = (chart or self.fastest_chart).frame(self.margin, marginal=True)
+        frame = self._frame(chart or self.fastest_chart, self.margin)
         at = newton.start(self.program.cones, frame)
         newton.minimize(at, np.zeros(frame.size), 0.0, 0)
         return at
+
+    def _frame(self, chart: Chart, shrink: float) -> Any:
+        return chart.frame(shrink, marginal=True)
 
 
 def build(conic: ConicSet) -> Body:

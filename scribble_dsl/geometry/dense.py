@@ -1,6 +1,6 @@
 """The dense frame: equalities are eliminated, and H gets a Cholesky factor L."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled import lapack
@@ -10,6 +10,8 @@ from scribble_dsl.compiled.vectors import accumulate, assign, dot
 from scribble_dsl.cones.layout import Cones
 from scribble_dsl.geometry import frame as protocol
 from scribble_dsl.geometry.frame import Directions
+
+BATCH = 64
 
 
 class DenseFrame(NamedTuple):
@@ -26,28 +28,38 @@ class DenseFrame(NamedTuple):
     @property
     def best_batch(self) -> int:
         """How many directions to draw at once."""
-        return 64
+        return BATCH
 
 
 @protocol.add_image.register(DenseFrame)
-def _add_image(frame: DenseFrame, step: Floats, out: Floats) -> None:
+def add_image(frame: DenseFrame, step: Floats, out: Floats) -> None:
     for i in range(len(out)):
         out[i] += dot(step, frame.maps[i])
 
 
-@protocol.add_pullback.register(DenseFrame)
-def _add_pullback(frame: DenseFrame, by_slack: Floats, out: Floats) -> None:
+@protocol.add_gradient.register(DenseFrame)
+def _add_gradient(frame: DenseFrame, image: Floats, by_slack: Floats, out: Floats) -> None:
     for i in range(len(by_slack)):
         accumulate(out, by_slack[i], frame.maps[i])
 
 
 @protocol.factorize.register(DenseFrame)
-def _factorize(frame: DenseFrame, cones: Cones, root: Floats) -> None:
+def _factorize(frame: DenseFrame, cones: Cones, image: Floats, root: Floats) -> None:
+    scale(frame, cones, root)
+    factor_scaled(frame)
+
+
+@kernel
+def scale(frame: Any, cones: Cones, root: Floats) -> None:
     for row in range(len(frame.scaled)):
         out, first = frame.scaled[row], cones.root_starts[row]
         assign(out, root[first], frame.maps[cones.root_columns[first]])
         for k in range(first + 1, cones.root_starts[row + 1]):
             accumulate(out, root[k], frame.maps[cones.root_columns[k]])
+
+
+@kernel
+def factor_scaled(frame: Any) -> None:
     inflation = 0.0
     while inflation < 1:
         lapack.gram(frame.scaled, frame.factor)
@@ -59,7 +71,7 @@ def _factorize(frame: DenseFrame, cones: Cones, root: Floats) -> None:
 
 
 @protocol.solve.register(DenseFrame)
-def _solve(frame: DenseFrame, z: Floats, gradient: Floats, step: Floats) -> bool:
+def solve(frame: DenseFrame, z: Floats, gradient: Floats, step: Floats) -> bool:
     factor = frame.factor
     for j in range(len(step)):
         step[j] = (-gradient[j] - dot(step[:j], factor[j])) / factor[j, j]
@@ -81,7 +93,7 @@ def _sample(frame: DenseFrame, stream: Stream, count: int, out: Directions) -> N
 
 
 @kernel
-def unwhiten(frame: DenseFrame, count: int, out: Directions) -> None:
+def unwhiten(frame: Any, count: int, out: Directions) -> None:
     """Turns each u in `out.steps` into the direction L'^-1 u, whose dual is L u.
 
     With u zero in the hidden coordinates, L's trailing block alone acts on the played variables,

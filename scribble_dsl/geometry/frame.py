@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled.jit import generic
 from scribble_dsl.compiled.random import Stream
+from scribble_dsl.cones import product
 from scribble_dsl.cones.layout import Cones
 
 
@@ -27,13 +28,25 @@ def add_image(frame: Any, step: Floats, out: Floats) -> None:
 
 
 @generic
-def add_pullback(frame: Any, by_slack: Floats, out: Floats) -> None:
-    """Adds to `out` the gradient in z of a function with this gradient in the slacks."""
+def value(frame: Any, cones: Cones, image: Floats) -> Any:
+    """The barrier, at a point inside."""
+    return product.value(cones, cones.blocks, image)
 
 
 @generic
-def factorize(frame: Any, cones: Cones, root: Floats) -> None:
+def add_gradient(frame: Any, image: Floats, by_slack: Floats, out: Floats) -> None:
+    """Adds to `out` the barrier's gradient in z. `by_slack` is the cones' gradient at `image`."""
+
+
+@generic
+def factorize(frame: Any, cones: Cones, image: Floats, root: Floats) -> None:
     """Factors H, or a nearby definite matrix where rounding has left H singular."""
+
+
+@generic
+def local_norm(frame: Any, cones: Cones, root: Floats, step: Floats, change: Floats) -> Any:
+    """Of a step and its image's change, where the factor was made."""
+    return product.local_norm(cones, root, change)
 
 
 @generic

@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 import scipy.linalg
-from scipy import sparse
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.cones import barrier
 from scribble_dsl.geometry import paths, rank
 from scribble_dsl.geometry.body import Body
-from scribble_dsl.geometry.charts import Chart, chart_near
+from scribble_dsl.geometry.charts import chart_near
 from scribble_dsl.geometry.dense_chart import DenseChart
 from scribble_dsl.geometry.hull import line_columns
 from scribble_dsl.geometry.program import Program
@@ -45,44 +44,62 @@ class Marginal:
         return point, bool(left < _TOLERANCE and (excess <= allowed).all())
 
     def value(self, x: Floats) -> float:
-        return barrier.value(self._program.cones, self._program.slack(self._lifted(x)))
+        point = self._lifted(x)
+        return np.inf if point is None else self._value(point)
 
     def gradient(self, x: Floats) -> Floats:
-        gradient = self._derivatives(x)[0] @ self._program.matrix
-        played = self._played
-        return self._projected(gradient[:played] + gradient[played:] @ self._follow)
+        return self._projected(self._in_played(self._gradient(self._lifted_inside(x))))
 
     def hessian(self, x: Floats) -> Floats:
-        program, played = self._program, self._played
-        root = (self._derivatives(x)[1] @ program.matrix).toarray()
-        root, hidden = root[:, :played] + root[:, played:] @ self._follow, root[:, played:]
-        if hidden.size:  # the Schur complement, as what the auxiliary moves cannot explain
-            section = self._centred_section(x)
-            moves = hidden @ DenseChart.near(section.program, section.origin, self._widths[played:]).basis
-            root -= moves @ np.linalg.lstsq(moves, root)[0]
-        root = self._projected(root)
-        return root.T @ root
+        point = self._lifted_inside(x)
+        hessian = self._hessian(point)
+        if len(point) > len(x):  # the Schur complement
+            moves = self._auxiliary_moves(point)
+            coupling = moves.T @ hessian
+            hessian = hessian - coupling.T @ np.linalg.lstsq(coupling @ moves, coupling)[0]
+        for _ in range(2):
+            hessian = self._projected(self._in_played(hessian)).T
+        return hessian
 
-    def _derivatives(self, x: Floats) -> tuple[Floats, sparse.csr_array]:
-        slack = self._program.slack(self._lifted(x))
-        if barrier.value(self._program.cones, slack) == np.inf:
-            raise ValueError(
-                "the barrier has no derivatives here: the point is not strictly inside"
-            )
-        return barrier.derivatives(self._program.cones, slack)
+    def _value(self, point: Floats) -> float:
+        return barrier.value(self._program.cones, self._program.slack(point))
 
-    def _lifted(self, x: Floats) -> Floats:
-        """`x` followed by the auxiliary variables at which the barrier is least."""
-        if self._played == self._program.columns:
-            return x
-        return np.concatenate([x, self._centred_section(x).origin])
+    def _gradient(self, point: Floats) -> Floats:
+        program = self._program
+        return barrier.derivatives(program.cones, program.slack(point))[0] @ program.matrix
 
-    def _centred_section(self, x: Floats) -> Chart:
-        section, start = self._section(x), self.complete(x)[0][self._played :]
-        chart = chart_near(section, start, self._widths[self._played :])
-        if not chart.size or not section.holds(chart.origin):
-            return chart
-        return paths.descend(chart.whitened(chart.origin), np.zeros(len(start)), 1e-10, 8)[0]
+    def _hessian(self, point: Floats) -> Floats:
+        program = self._program
+        root = barrier.derivatives(program.cones, program.slack(point))[1] @ program.matrix
+        return (root.T @ root).toarray()
+
+    def _lifted(self, x: Floats) -> Floats | None:
+        """`x` and the auxiliary variables at which the barrier is least; None if it is outside."""
+        program, point = self._program, x
+        if self._played < program.columns:
+            section, start = self._section(x), self.complete(x)[0][self._played :]
+            chart = chart_near(section, start, self._widths[self._played :])
+            if chart.size and section.holds(chart.origin):
+                chart, _ = paths.descend(chart.whitened(chart.origin), 0 * start, 1e-10, charts=8)
+            point = np.concatenate([x, chart.origin])
+        return point if barrier.value(program.cones, program.slack(point)) < np.inf else None
+
+    def _lifted_inside(self, x: Floats) -> Floats:
+        point = self._lifted(x)
+        if point is None:
+            raise ValueError("the barrier has no derivatives at a point that is not strictly inside")
+        return point
+
+    def _auxiliary_moves(self, point: Floats) -> Floats:
+        """A well-scaled basis, one a column, of the moves that leave the played variables be."""
+        x, u = np.split(point, [self._played])
+        chart = DenseChart.near(self._section(x), u, self._widths[self._played :])
+        basis = chart.whitened(u).basis if chart.size else chart.basis
+        return np.vstack([np.zeros((len(x), chart.size)), basis])
+
+    def _in_played(self, rows: Floats) -> Floats:
+        """Linear functions of the columns, as functions of the played variables."""
+        return rows[..., : self._played] + rows[..., self._played :] @ self._follow
 
     def _section(self, x: Floats) -> Program:
         """The auxiliary variables' own set, with the played ones held at `x`."""

@@ -61,14 +61,14 @@ def start(cones: Cones, frame: Any) -> Iterate:
 def refactor(at: Iterate) -> None:
     product.gradient(at.cones, at.cones.blocks, at.image, at.by_slack)
     product.root(at.cones, at.cones.blocks, at.image, at.root)
-    algebra.factorize(at.frame, at.cones, at.root)
+    algebra.factorize(at.frame, at.cones, at.image, at.root)
 
 
 @kernel
 def aim(at: Iterate, rate: float, linear: Floats) -> bool:
     """Sets `at.step` to the Newton step under the present factor. False if it cannot be found."""
     assign(at.gradient, rate, linear)
-    algebra.add_pullback(at.frame, at.by_slack, at.gradient)
+    algebra.add_gradient(at.frame, at.image, at.by_slack, at.gradient)
     found: bool = algebra.solve(at.frame, at.z, at.gradient, at.step)
     clear(at.step_image)
     algebra.add_image(at.frame, at.step, at.step_image)
@@ -79,7 +79,8 @@ def aim(at: Iterate, rate: float, linear: Floats) -> bool:
 def newton_decrement(at: Iterate, rate: float, linear: Floats) -> float:
     """Aims, and returns the step's local norm."""
     found = aim(at, rate, linear)
-    return product.local_norm(at.cones, at.root, at.step_image) if found else math.inf
+    norm = algebra.local_norm(at.frame, at.cones, at.root, at.step, at.step_image)
+    return norm if found else math.inf
 
 
 @kernel
@@ -118,18 +119,21 @@ def argmin(at: Iterate, rate: float, linear: Floats, tolerance: float, steps: in
 
 @kernel
 def _search(at: Iterate, linear_slope: float, decrement: float) -> float:
-    """Armijo backtracking, down to the damped length that self-concordance proves to be enough."""
+    """Backtracks while that lowers the objective, down to the damped length that self-concordance
+    proves to be good. Stopping at the first good length would hug a curved boundary."""
     cones, damped = at.cones, 1 / (1 + decrement)
-    before = product.value(cones, cones.blocks, at.image)
+    best, lowest = damped, algebra.value(at.frame, cones, at.image)
     length = 1.0
     while length > damped:
         combine(at.trial_image, at.image, length, at.step_image)
         if product.inside(cones, cones.blocks, at.trial_image):
-            after = product.value(cones, cones.blocks, at.trial_image) + length * linear_slope
-            if after <= before - 0.2 * length * decrement**2:
-                return length
+            objective = algebra.value(at.frame, cones, at.trial_image) + length * linear_slope
+            if objective < lowest:
+                best, lowest = length, objective
+            elif best > damped:
+                break
         length *= 0.7
-    return damped
+    return best
 
 
 @entry

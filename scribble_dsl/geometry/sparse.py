@@ -45,13 +45,13 @@ def _add_image(frame: SparseFrame, step: Floats, out: Floats) -> None:
     accumulate(out[slacks:], frame.kept, step)
 
 
-@protocol.add_pullback.register(SparseFrame)
-def _add_pullback(frame: SparseFrame, by_slack: Floats, out: Floats) -> None:
+@protocol.add_gradient.register(SparseFrame)
+def _add_gradient(frame: SparseFrame, image: Floats, by_slack: Floats, out: Floats) -> None:
     add_transposed_product(frame.slacks, by_slack, out)
 
 
 @protocol.factorize.register(SparseFrame)
-def _factorize(frame: SparseFrame, cones: Cones, root: Floats) -> None:
+def _factorize(frame: SparseFrame, cones: Cones, image: Floats, root: Floats) -> None:
     _factorize_system(frame.whole, root)
     if _has_hidden(frame):
         _factorize_system(frame.hidden, root)

@@ -12,6 +12,7 @@ from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.compiled import lapack, random
 from scribble_dsl.compiled.jit import kernel
 from scribble_dsl.compiled.vectors import accumulate, assign, combine
+from scribble_dsl.cones import product
 from scribble_dsl.geometry import dense, newton
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.geometry.frame import Directions
@@ -58,10 +59,12 @@ def _ask(learner: Paper, play: Floats, ticket: Floats) -> None:
     # Step 6: y_t = x_t + epsilon lambda_i^(-1/2) e_i.
     assign(direction.steps[0, at.frame.hidden :], epsilon, learner.eigen.vectors[i])
     dense.unwhiten(at.frame, 1, direction)
-    columns = len(at.by_slack)
-    combine(play, at.image[columns:], 1.0, direction.images[0, columns:])
+    # The ellipsoid lies in K, so the step is 1 unless a user's barrier is not what it seemed.
+    cones, image, columns = at.cones, direction.images[0], len(at.by_slack)
+    step = min(product.chord(cones, cones.blocks, at.image, at.by_slack, image, 1.0))
+    combine(play, at.image[columns:], step, image[columns:])
     # For step 8: n epsilon lambda_i^(1/2) e_i.
-    assign(ticket, n, direction.duals[0])
+    assign(ticket, n / step if step else 0.0, direction.duals[0])
 
 
 @protocol.tell.register(Paper)

@@ -55,7 +55,7 @@ class Scribble(NamedTuple):
     stream: random.Stream
     tally: Any  # one TALLY
     gauge: Any  # one residuals.GAUGE
-    theta: int
+    theta: float
     dimension: int
 
     def blank_ticket(self) -> Floats:
@@ -80,7 +80,7 @@ def create(body: Body, options: protocol.Options) -> Scribble:
         random.seeded(options.seed),
         tally,
         np.zeros(1, residuals.GAUGE),
-        body.theta,
+        float(body.theta),
         body.dimension,
     )
 

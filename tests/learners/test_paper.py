@@ -16,10 +16,14 @@ def test_it_is_algorithm_1_step_for_step():
     plays = sd.run(model, table, method="paper", loss_bound=1.0, keep_points=True).points
     x, total = model.center, np.zeros(12)
     for f, y in zip(table, plays, strict=True):
-        hessian, step = model.barrier.hessian(x), y - x
-        eigenvalue = 1 / (step @ step)
-        np.testing.assert_allclose(hessian @ step / eigenvalue, step, atol=1e-2)
-        total += n * (f @ y) * eigenvalue * step
+        values, vectors = np.linalg.eigh(basis.T @ model.barrier.hessian(x) @ basis)
+        scaled = np.sqrt(values) * (vectors.T @ basis.T @ (y - x))
+        # Eigenvalues repeat at x1, so the step may mix the axes of one of them.
+        axes = np.isclose(values, values[np.abs(scaled).argmax()], rtol=1e-4)
+        assert np.linalg.norm(scaled[axes]) == pytest.approx(1, abs=1e-5)
+        assert np.linalg.norm(scaled[~axes]) < 1e-3
+        scaled = scaled * axes / np.linalg.norm(scaled[axes])
+        total += n * (f @ y) * basis @ vectors @ (np.sqrt(values) * scaled)
         for _ in range(30):
             gradient = basis.T @ (eta * total + model.barrier.gradient(x))
             newton = np.linalg.solve(basis.T @ model.barrier.hessian(x) @ basis, gradient)
