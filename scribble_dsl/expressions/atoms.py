@@ -46,7 +46,8 @@ LOG_DET = Atom("log_det", CONCAVE, numerics.log_det)
 SIGMA_MAX = Atom("sigma_max", CONVEX, lambda matrix: numerics.singular_values(matrix)[..., 0])
 NUCLEAR_NORM = Atom("normNuc", CONVEX, lambda matrix: numerics.singular_values(matrix).sum(axis=-1))
 
-# These apply to data only: constants, and values that change with the round.
+# No constraint applies these to a variable. They are for data, and the smooth ones for barriers.
+DET = Atom("det", NEITHER, np.linalg.det)
 SIN = Atom("sin", NEITHER, np.sin)
 COS = Atom("cos", NEITHER, np.cos)
 TAN = Atom("tan", NEITHER, np.tan)

@@ -19,6 +19,7 @@ class Call:
 
     graph: Graph
     span: Span | None = None
+    literal: bool = False  # in a barrier, where a formula need not be convex and adds no domain
 
     def apply(
         self, atom: Atom, arguments: list[Expression], shape: Shape, *parameters: Any
@@ -54,7 +55,7 @@ class Call:
         return any(isinstance(self.graph.node(symbol), Variable) for symbol in symbols)
 
     def require_data(self, what: str, *expressions: Expression) -> None:
-        if self.has_variables(*expressions):
+        if not self.literal and self.has_variables(*expressions):
             raise ModelError(
                 f"{what} can take data only, and here it is given a variable",
                 self.span,

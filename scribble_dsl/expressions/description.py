@@ -61,6 +61,9 @@ class Description:
     constraints: list[Constraint]
     objective: Objective | None = None
     settings: Settings = field(default_factory=Settings)
+    barrier: Expression | None = None  # the user's own, a scalar
+    barrier_span: Span | None = None
+    theta: float | None = None  # what the user claims for that barrier
     barrier: Expression | None = None  # the user's own
     barrier_span: Span | None = None
     theta: float | None = None  # claimed for that barrier

@@ -112,6 +112,7 @@ FUNCTIONS: dict[str, Function] = {
     "lambda_max": norms.lambda_max,
     "lambda_min": norms.lambda_min,
     "log_det": norms.log_det,
+    "det": norms.det,
     "sigma_max": norms.sigma_max,
     "normNuc": norms.nuclear_norm,
     "abs": _unary(atoms.ABS),

@@ -95,6 +95,11 @@ lambda_min = _of_eigenvalues(atoms.LAMBDA_MIN)
 log_det = _of_eigenvalues(atoms.LOG_DET)
 
 
+def det(call: Call, matrix: Expression) -> Expression:
+    call.require_data("det", matrix)
+    return _of_eigenvalues(atoms.DET)(call, matrix)
+
+
 def sigma_max(call: Call, matrix: Expression) -> Expression:
     return _of_matrix(call, atoms.SIGMA_MAX, matrix) if _is_matrix(matrix) else pnorm(call, matrix)
 

@@ -24,6 +24,8 @@ def divide(call: Call, left: Expression, right: Expression) -> Expression:
     if right.is_constant and not right.offset.all():
         raise ModelError("division by zero")
     if call.has_variables(right):
+        if call.literal:
+            return call.elementwise(atoms.QUOTIENT, [left, right])
         if not left.is_constant:
             raise ModelError(
                 "a division by a variable cannot be shown to be convex",
@@ -52,7 +54,7 @@ def power(call: Call, x: Expression, p: Expression) -> Expression:
     shape = common_shape([x, p])
     if p.is_constant and not p.shape:
         return _fixed_power(call, x, p.offset.item())
-    if not call.has_variables(x, p):
+    if call.literal or not call.has_variables(x, p):
         return call.elementwise(atoms.POWER, [x, p])
     if x.is_constant and (x.offset > 0).all():
         return call.elementwise(atoms.EXP, [p.scaled(np.log(x.value))])
@@ -71,7 +73,7 @@ def _fixed_power(call: Call, x: Expression, p: float) -> Expression:
         return Expression.constant(np.ones(x.shape))
     if p in (1, 2):
         return x if p == 1 else square(call, x)
-    if not call.has_variables(x):
+    if call.literal or not call.has_variables(x):
         return call.elementwise(atoms.POWER, [x, Expression.constant(p)])
     if not np.isfinite(p):
         raise ModelError(f"the exponent of a variable must be finite, not {p:g}")

@@ -23,6 +23,7 @@ class Evaluator:
         self.loops = Loops(self.scope, source, self.members, self.holds)
         self.fixed_context: str | None = None  # such as "a constraint", where `round` is refused
         self.data_only = False  # where an unknown name cannot be a variable
+        self.literal = False  # in a barrier: see `Call.literal`
         self.has_varied = False  # whether the statement so far has used the round or a draw
         self._depth = 0
         self._files: dict[str, Callable[[str], Value]] = {
@@ -74,7 +75,7 @@ class Evaluator:
         return bool(conditions.scalar(truth).offset[0])
 
     def call(self, node: Node, until: Node | None = None) -> Call:
-        return Call(self.scope.graph, self.source.span(node, until))
+        return Call(self.scope.graph, self.source.span(node, until), self.literal)
 
     def _numbers(self, value: Value, node: Node) -> Array:
         if isinstance(value, Array):
@@ -118,12 +119,16 @@ class Evaluator:
     def _name(self, node: Node) -> Value:
         name = str(node)
         value = self.scope.find(name)
-        if value is None and self.data_only:
+        if value is None and (self.data_only or self.literal):
             raise self.scope.unknown(name, self.source.span(node))
         if value is None:
             return self.scope.undeclared_variable(name, self.source.span(node))
-        if name in self.scope.varying and name not in self.scope.indices:
+        if name in self.scope.indices:
+            return value
+        if name in self.scope.varying:
             self._require_environment(name)
+        if name in self.scope.only_literal and not self.literal:
+            raise self.scope.only_literal[name]
         return value
 
     # Arithmetic

@@ -28,6 +28,8 @@ _STATEMENT_WORDS = (
     "rounds",
     "method",
     "seed",
+    "barrier",
+    "theta",
 )
 _INTEGER = rf"({'|'.join(INTEGER_WORDS)})\b"
 

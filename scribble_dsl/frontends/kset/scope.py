@@ -24,6 +24,9 @@ class Scope:
         self.indices: dict[str, Member] = {}  # of the loops that are running
         self.members: set[Member] = set()  # of the declared sets of names
         self.varying: set[str] = set()  # aliases that change with the round
+        self.only_literal: dict[
+            str, ModelError
+        ] = {}  # aliases that only a barrier can use, and why
         self.has_var = False
         self._places: dict[str, Span] = {}
         self._undeclared: dict[str, Span] = {}

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from scribble_dsl.errors import ModelError
-from scribble_dsl.expressions.calls import integer
+from scribble_dsl.errors import ModelError, Span
+from scribble_dsl.expressions import symbolic
+from scribble_dsl.expressions.calls import integer, number
 from scribble_dsl.expressions.description import (
     Constraint,
     Description,
@@ -14,12 +15,12 @@ from scribble_dsl.expressions.description import (
     Origin,
     Relation,
 )
-from scribble_dsl.expressions.expression import check_size, describe_shape
+from scribble_dsl.expressions.expression import Expression, check_size, describe_shape
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset import data, mistakes, relations, syntax
 from scribble_dsl.frontends.kset.evaluator import Evaluator
 from scribble_dsl.frontends.kset.source import Node, Source, items, kind, parts
-from scribble_dsl.frontends.kset.values import Array, Members, finite
+from scribble_dsl.frontends.kset.values import Array, Members, Value, finite
 
 # The statements in which nothing may change with the round, as errors call them.
 _FIXED = {
@@ -28,6 +29,8 @@ _FIXED = {
     "variables": "a declaration",
     "constraint": "a constraint",
     "setting": "a setting",
+    "barrier": "a barrier",
+    "theta": "theta",
 }
 
 
@@ -38,10 +41,12 @@ class Reader:
         self.scope = self.evaluator.scope
         self.description = Description(self.scope.graph, [])
         self.params: list[str] = []
+        self.theta_span: Span | None = None
 
     def read(self) -> Description:
         for statement in syntax.statements(self.source, self.scope.values):
             self.evaluator.fixed_context = _FIXED.get(kind(statement))
+            self.evaluator.literal = kind(statement) == "barrier"
             try:
                 getattr(self, f"_{kind(statement)}")(statement)
             except ModelError as error:
@@ -54,7 +59,17 @@ class Reader:
         if not self.scope.graph.variables(played=True)[0]:
             fix = "Declare one, as in var x[3]."
             raise ModelError(f"{self.source.file} has no variables to play", fix=fix)
+        if self.description.barrier is None:
+            self._refuse_barrier_parts()
         return self.description
+
+    def _refuse_barrier_parts(self) -> None:
+        """What has a meaning only in a file that has a barrier line."""
+        for error in self.scope.only_literal.values():
+            raise error
+        if self.theta_span:
+            fix = "Add a barrier line, or remove this: a derived barrier has its own theta."
+            raise ModelError("theta is given, but no barrier", self.theta_span, fix)
 
     def _set(self, statement: Node) -> None:
         _, name, _, body = parts(statement)
@@ -131,10 +146,22 @@ class Reader:
     def _alias(self, statement: Node) -> None:
         _, name, _, body = parts(statement)
         self.evaluator.has_varied = False
-        value = self.evaluator.value(body)
+        try:
+            value = self.evaluator.value(body)
+        except ModelError as error:
+            value = self._for_barrier(body, error)
+            self.scope.only_literal[str(name)] = error
         if self.evaluator.has_varied:
             self.scope.varying.add(str(name))
         self.scope.declare(str(name), value, self.source.span(name))
+
+    def _for_barrier(self, body: Node, error: ModelError) -> Value:
+        """An alias such as x / y, which the rules of convexity refuse with this error."""
+        self.evaluator.literal = True
+        try:
+            return self.evaluator.value(body)
+        except ModelError:
+            raise error from None
 
     def _constraint(self, statement: Node) -> None:
         found = {kind(part): part for part in parts(statement)}
@@ -168,12 +195,35 @@ class Reader:
         if self.description.objective:
             fix = "Keep one, or add the two into one expression."
             raise ModelError("there is a minimize or maximize line already", fix=fix)
-        span, expression = self.source.span(body), finite(self.evaluator.array(body).expression)
+        expression = self._scalar(word, body, "c @ x or sum(c * x)")
+        maximize = str(word).lower().startswith("max")
+        self.description.objective = Objective(expression, maximize, self.source.span(body))
+
+    def _barrier(self, statement: Node) -> None:
+        word, *_, body = parts(statement)
+        if self.description.barrier is not None:
+            fix = "Keep one, or add the two into one expression."
+            raise ModelError("there is a barrier line already", fix=fix)
+        span, expression = self.source.span(body), self._scalar(word, body, "-sum(log(x))")
+        if expression.is_constant:
+            raise ModelError(symbolic.CONSTANT, span, symbolic.CONSTANT_FIX)
+        symbolic.require_smooth(self.scope.graph, expression, span)
+        self.description.barrier, self.description.barrier_span = expression, span
+
+    def _theta(self, statement: Node) -> None:
+        if self.theta_span:
+            raise ModelError("theta is set twice", fix="Keep one of the two lines.")
+        theta = number(self.evaluator.constant(parts(statement)[-1], "theta").expression, "theta")
+        if not 0 < theta < math.inf:
+            raise ModelError(f"theta must be positive and finite, not {theta:g}")
+        self.description.theta, self.theta_span = theta, self.source.span(statement)
+
+    def _scalar(self, word: Node, body: Node, example: str) -> Expression:
+        expression = finite(self.evaluator.array(body).expression)
         if expression.size != 1:
             cause = f"{word} needs a scalar, not {describe_shape(expression.shape)}"
-            raise ModelError(cause, span, "Add the entries up, as in c @ x or sum(c * x).")
-        maximize = str(word).lower().startswith("max")
-        self.description.objective = Objective(expression.reshape(()), maximize, span)
+            raise ModelError(cause, self.source.span(body), f"Add the entries up, as in {example}.")
+        return expression.reshape(())
 
     def _setting(self, statement: Node) -> None:
         word, *_, body = parts(statement)
