@@ -54,7 +54,7 @@ SETS = [
     ("sum(x^2) <= 2 x[1]", 0, lambda x: cp.sum_squares(x) <= 2 * x[0]),
     ("quad_over_lin(x, 2 - x[1]) <= 1", 0, lambda x: cp.quad_over_lin(x, 2 - x[0]) <= 1),
     ("quad_over_lin(x, 2 - norm(x)) <= 1", 1, lambda x: cp.quad_over_lin(x, 2 - NORM(x)) <= 1),
-    ("norm(x) + 2 norm(x - 1) <= 5", 2, lambda x: NORM(x) + 2 * NORM(x - 1) <= 5),
+    ("norm(x) + 2 norm(x - 1) <= 5", 1, lambda x: NORM(x) + 2 * NORM(x - 1) <= 5),
     ("norm(x) + x[1]^2 <= 2", 1, lambda x: NORM(x) + x[0] ** 2 <= 2),
     ("(norm(x) + 1)^2 <= 4", 1, lambda x: NORM(x) <= 1),
     ("(-norm(x) - 1)^2 <= 4", 1, lambda x: NORM(x) <= 1),
