@@ -2,6 +2,6 @@
 
 import sys
 
-from scribble_dsl.cli import main
+from scribble_dsl.cli import console
 
-sys.exit(main())
+sys.exit(console())

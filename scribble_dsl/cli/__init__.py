@@ -1,11 +1,21 @@
 """The `scribble` command. Exit status: 0 done, 1 a check failed, 2 bad input, 130 interrupted."""
 
+import gc
 import importlib
 import os
 import sys
 from collections.abc import Sequence
 
 from scribble_dsl.cli.arguments import parser
+
+
+def console() -> int:
+    """`main` in a process of its own, where collecting garbage took a quarter of a short run."""
+    gc.set_threshold(500_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
