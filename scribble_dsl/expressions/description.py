@@ -64,6 +64,3 @@ class Description:
     barrier: Expression | None = None  # the user's own, a scalar
     barrier_span: Span | None = None
     theta: float | None = None  # what the user claims for that barrier
-    barrier: Expression | None = None  # the user's own
-    barrier_span: Span | None = None
-    theta: float | None = None  # claimed for that barrier
