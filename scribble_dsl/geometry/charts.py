@@ -26,9 +26,7 @@ def fastest(chart: Chart) -> Chart:
     if isinstance(chart, SparseChart) or _DENSE_ADVANTAGE * 2 * _entries(program) > _dense_work(program):
         return chart
     widths = chart.widths()
-    if not widths.all():
-        return chart
-    rival = SparseChart.near(program, chart.origin, widths).whitened(chart.origin)
+    rival = SparseChart.near(program, chart.origin, np.where(widths > 0, widths, widths.max())).whitened(chart.origin)
     is_skewed = (widths > 100 * rival.units).any()  # which normal equations would square
     return chart if is_skewed or _DENSE_ADVANTAGE * rival.work > _dense_work(program) else rival
 

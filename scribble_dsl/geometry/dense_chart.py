@@ -9,7 +9,7 @@ from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.cones import barrier
 from scribble_dsl.geometry import rank
 from scribble_dsl.geometry.dense import DenseFrame
-from scribble_dsl.geometry.program import Program
+from scribble_dsl.geometry.program import CANCELLED, Program, snapped
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,14 @@ class DenseChart:
         origin = guess
         if len(bound):
             follow[bound] = -np.linalg.solve(equalities[:, bound], equalities[:, free])
+            fixed = np.abs(follow).max(axis=1, initial=0.0) <= CANCELLED
+            follow[fixed] = 0.0
             follow *= widths[:, None] / widths[free]
             orthogonal, triangle = np.linalg.qr(equalities.T)
             for _ in range(2):
                 excess = (program.equalities @ origin + program.equality_offset) / lengths
                 origin = origin - widths * (orthogonal @ np.linalg.solve(triangle.T, excess))
+            origin = snapped(origin, fixed, widths)
         hidden = int(np.count_nonzero(free >= program.played))
         return cls(program, origin, follow * widths[free], hidden, free, follow)
 

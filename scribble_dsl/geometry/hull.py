@@ -10,11 +10,11 @@ from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.geometry import rank
 from scribble_dsl.geometry.charts import Chart, chart_near
 from scribble_dsl.geometry.conic import ConicSet, Rows
+from scribble_dsl.geometry.linear import ill_conditioned
 from scribble_dsl.geometry.presolve import Infeasible, Simplified
-from scribble_dsl.geometry.program import Program
+from scribble_dsl.geometry.program import CANCELLED, Program
 
-# A sum that is this small beside its terms has cancelled exactly, but for rounding in the chart.
-_CANCELLED = 1e-13
+_EXTREME = 1e100  # beyond this, squares of widths overflow
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ def find_hull(simplified: Simplified) -> Hull:
     conic = replace(conic, equalities=conic.equalities.take(independent))
     program = Program.of(conic)
     guess, widths = _survey(program, simplified.lower, simplified.upper)
+    if not (1 / _EXTREME < widths.min() and max(widths.max(), np.abs(guess).max()) < _EXTREME):
+        raise ill_conditioned(f"its sizes have to lie between {1 / _EXTREME:g} and {_EXTREME:g}")
 
     auxiliary = columns - conic.played
     if auxiliary:
@@ -65,7 +67,7 @@ def with_constants_pinned(hull: Hull) -> ConicSet | None:
         return None
     matrix = chart.program.matrix
     sizes = abs(matrix) @ hull.widths
-    fixed = (np.abs(matrix @ chart.tangents(3)).max(axis=1) <= _CANCELLED * sizes) & (sizes > 0)
+    fixed = (np.abs(matrix @ chart.tangents(3)).max(axis=1) <= CANCELLED * sizes) & (sizes > 0)
     if not fixed.any():
         return None
     slacks = conic.slacks
@@ -81,7 +83,7 @@ def settled(expression: Expression, point: Floats, widths: Floats) -> Floats:
     matrix = expression.matrix(len(point))
     values = matrix @ point + expression.offset
     sizes = abs(matrix) @ (np.abs(point) + widths) + np.abs(expression.offset)
-    return np.where(np.abs(values) <= _CANCELLED * sizes, 0.0, values)
+    return np.where(np.abs(values) <= CANCELLED * sizes, 0.0, values)
 
 
 def _survey(program: Program, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:

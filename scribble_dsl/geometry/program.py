@@ -5,12 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.arrays import Flags, Floats, Integers
 from scribble_dsl.cones import barrier
 from scribble_dsl.cones.layout import Cones, lay_out
 from scribble_dsl.geometry.conic import ConicSet
 
 EPSILON = float(np.finfo(float).eps)
+# A sum that is this small beside its terms has cancelled exactly, but for rounding in a chart.
+CANCELLED = 1e-13
+
+
+def snapped(origin: Floats, fixed: Flags, widths: Floats) -> Floats:
+    """The point, with exact zeros in the fixed columns that are zero but for rounding."""
+    return np.where(fixed & (np.abs(origin) <= CANCELLED * widths), 0.0, origin)
 
 
 @dataclass(frozen=True)

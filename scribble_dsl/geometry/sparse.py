@@ -25,7 +25,7 @@ class System(NamedTuple):
 class SparseFrame(NamedTuple):
     origin: Floats
     slacks: Csr  # A
-    kept: float  # the share of z that reaches the columns of the image
+    kept: Floats  # the share of z that reaches each column of the image: none, if it is fixed
     whole: System
     hidden: System  # of the auxiliary columns; `whole` again where they need none
 
@@ -42,7 +42,8 @@ class SparseFrame(NamedTuple):
 def _add_image(frame: SparseFrame, step: Floats, out: Floats) -> None:
     slacks = len(out) - len(step)
     add_product(frame.slacks, step, out[:slacks])
-    accumulate(out[slacks:], frame.kept, step)
+    for j in range(len(step)):
+        out[slacks + j] += frame.kept[j] * step[j]
 
 
 @protocol.add_gradient.register(SparseFrame)

@@ -14,10 +14,11 @@ from scribble_dsl.compiled.jit import entry
 from scribble_dsl.cones import barrier
 from scribble_dsl.geometry import frame as algebra
 from scribble_dsl.geometry import newton, rank, saddle
-from scribble_dsl.geometry.program import Program
+from scribble_dsl.geometry.program import CANCELLED, Program, snapped
 from scribble_dsl.geometry.sparse import SparseFrame, System
 
 _SAMPLES = 32
+_TANGENTS = 16
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,22 @@ class SparseChart:
     origin: Floats
     units: Floats  # each column's scale
     whole: System
+    moves: Floats  # some directions within the hull, one a column
 
     @classmethod
     def near(cls, program: Program, guess: Floats, widths: Floats) -> "SparseChart":
-        origin, equalities = guess, program.equalities
-        if equalities.shape[0]:
-            nearest = saddle.euclidean(equalities @ sparse.diags_array(widths))
-            for _ in range(3):
-                excess = equalities @ origin + program.equality_offset
-                origin = origin + widths * saddle.least_change(nearest, excess)
-        return cls(program, origin, widths, _system(program, 0, equalities, widths))
+        equalities = program.equalities
+        nearest = saddle.euclidean(equalities @ sparse.diags_array(widths))
+        origin = guess.copy()
+        moves = np.random.default_rng(0).normal(size=(_TANGENTS, program.columns)) * widths
+        for _ in range(3):
+            excess = equalities @ origin + program.equality_offset
+            origin += widths * saddle.least_change(nearest, excess)
+            for move in moves:
+                move += widths * saddle.least_change(nearest, equalities @ move)
+        fixed = np.abs(moves).max(axis=0) <= CANCELLED * widths
+        whole = _system(program, 0, equalities, widths)
+        return cls(program, snapped(origin, fixed, widths), widths, whole, (moves * ~fixed).T)
 
     @property
     def size(self) -> int:
@@ -79,12 +86,7 @@ class SparseChart:
         return float(_decrement(at, cost))
 
     def tangents(self, count: int) -> Floats:
-        moves = np.random.default_rng(0).normal(size=(count, self.program.columns))
-        equalities = self.program.equalities @ sparse.diags_array(self.units)
-        nearest = saddle.euclidean(equalities)
-        for move in [*moves, *moves]:
-            move += saddle.least_change(nearest, equalities @ move)
-        return (moves * self.units).T
+        return self.moves[:, np.arange(count) % _TANGENTS]
 
     def frame(self, shrink: float = 0.0, marginal: bool = False) -> SparseFrame:
         program = self.program
@@ -94,8 +96,9 @@ class SparseChart:
             equalities = program.equalities[:, program.played :]
             equalities = equalities[rank.independent_rows(equalities)]
             hidden = _system(program, program.played, equalities, self.units[program.played :])
+        kept = (1 - shrink) * self.moves.any(axis=1)
         origin = np.concatenate([program.slack(self.origin), self.origin])
-        return SparseFrame(origin, Csr.of(program.matrix), 1 - shrink, whole, hidden)
+        return SparseFrame(origin, Csr.of(program.matrix), kept, whole, hidden)
 
     @cached_property
     def _widths(self) -> Floats:
@@ -103,7 +106,7 @@ class SparseChart:
         newton.minimize(at, np.zeros_like(at.z), 0.0, 0)
         directions = at.blank_directions(_SAMPLES)
         _sample(at.frame, random.seeded(0), directions)
-        return np.sqrt(np.mean(directions.steps**2, axis=0))
+        return np.sqrt(np.mean(directions.steps**2, axis=0)) * self.moves.any(axis=1)
 
 
 @entry

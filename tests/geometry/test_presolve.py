@@ -51,6 +51,12 @@ def test_a_start_far_outside_a_nested_cone_is_no_obstacle(constraint):
     assert sd.parse(f"var x[3] in [0, 2]; {constraint}").dimension == 3
 
 
+def test_a_variable_that_is_forced_to_zero_is_exactly_zero():
+    model = sd.parse("var X[3, 3] symmetric; X >> 0; trace(X) == 1; X[1, 1] <= 0")
+    plays = sd.run(model, np.random.default_rng(0).normal(size=(50, 9)), keep_points=True).points
+    assert model.dimension == 2 and not plays[:, :4].any() and all(map(model.contains, plays))
+
+
 def test_curved_constraints_that_only_touch_are_named():
     with pytest.raises(sd.ModelError, match=r"no interior: left: .* and right: "):
         sd.parse("var x, y\nleft: norm([x + 1, y]) <= 1\nright: norm([x - 1, y]) <= 1")
