@@ -152,6 +152,12 @@ class Model:
         theta = "its own barrier" if self.own else f"theta {self.theta}"
         return f"<Model: {len(self.names)} variables, dimension {self.dimension}, {theta}>"
 
+    def _repr_latex_(self) -> str:
+        """The barrier, typeset in a notebook."""
+        from scribble_dsl.geometry import notation
+
+        return f"$${notation.page(self.body, self.own)}$$"
+
     @cached_property
     def _aux(self) -> list[str]:
         return self.description.graph.variables(played=False)[0]

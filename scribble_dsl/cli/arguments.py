@@ -14,11 +14,11 @@ def parser() -> argparse.ArgumentParser:
     check = _command(commands, "check", "describe:check", "describe the set, or say what is wrong")
     check.add_argument("--all", action="store_true", help="every range, even in a large set")
 
-    barrier = _command(commands, "barrier", "describe:barrier", "print the barrier")
+    barrier = _command(commands, "barrier", "barrier:barrier", "print the barrier")
     barrier.add_argument("--latex", action="store_true", help="as LaTeX")
     barrier.add_argument("--derivatives", action="store_true", help="with gradient and Hessian")
 
-    verify = _command(commands, "verify", "describe:verify", "check the barrier's inequalities")
+    verify = _command(commands, "verify", "verify:verify", "check the barrier's inequalities")
     validate = _command(
         commands, "validate", "describe:validate", "check x1 and argmins with cvxpy"
     )

@@ -1,4 +1,4 @@
-"""The commands that look at a model without playing: check, barrier, verify and validate."""
+"""The commands that look at a model without playing: check and validate."""
 
 from argparse import Namespace
 
@@ -32,35 +32,6 @@ def check(arguments: Namespace) -> int:
     table = by_name(model, {"least": lowest, "x1": center, "greatest": highest}, count, "--all")
     emit(arguments, facts, [*lines, "", *table])
     return 0
-
-
-def barrier(arguments: Namespace) -> int:
-    import sympy
-
-    model = read_model(arguments)
-    write = sympy.latex if arguments.latex else sympy.sstr
-    whole = model.barrier.expression
-    parts = {"R": whole}
-    if arguments.derivatives:
-        symbols = sorted(whole.free_symbols, key=str)
-        parts |= {f"dR/d{a}": whole.diff(a) for a in symbols}
-        parts |= {f"d2R/d{a} d{b}": whole.diff(a, b) for a in symbols for b in symbols}
-    written = {name: write(part, full_prec=False) for name, part in parts.items()}
-    lines = [f"{name} = {text}" for name, text in written.items()]
-    emit(arguments, {"theta": model.theta, **written}, [*lines, f"theta = {model.theta}"])
-    return 0
-
-
-def verify(arguments: Namespace) -> int:
-    report = sd.verify(read_model(arguments), seed=arguments.seed)
-    facts = {
-        "ok": report.ok,
-        "theta": report.theta,
-        "theta_seen": report.theta_seen,
-        "failures": [vars(failure) for failure in report.failures],
-    }
-    emit(arguments, facts, [str(report)])
-    return 0 if report.ok else 1
 
 
 def validate(arguments: Namespace) -> int:
