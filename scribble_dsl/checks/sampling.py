@@ -48,7 +48,9 @@ def central_path(body: Body, rng: np.random.Generator) -> Iterator[Sample]:
     tight."""
     last = body.center
     cost = rng.normal(size=len(last)) / body.scales
-    for chart, _ in islice(paths.follow(body.chart, cost, np.zeros_like(cost)), 1, _PATH_POINTS + 1):
+    for chart, _ in islice(
+        paths.follow(body.chart, cost, np.zeros_like(cost)), 1, _PATH_POINTS + 1
+    ):
         if np.array_equal(chart.origin, last) or not _is_resolved(body, chart.origin):
             return
         site = Site(chart)

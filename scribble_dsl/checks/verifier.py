@@ -1,83 +1,95 @@
-"""A search for counterexamples to a body's barrier, on the kernels that the learners run."""
+"""Is this function a self-concordant barrier for this set, and what is its theta?"""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
+import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scribble_dsl.arrays import Floats
-from scribble_dsl.checks import inequalities, sampling
-from scribble_dsl.checks.inequalities import Failure
+from scribble_dsl.checks import derived
+from scribble_dsl.checks.findings import (
+    NO_BLOWUP,
+    NOT_CONVEX,
+    NOT_SELF_CONCORDANT,
+    PROPERTIES,
+    PROVED,
+    REFUTED,
+    THETA_TOO_SMALL,
+    UNREFUTED,
+    Failure,
+    Verdict,
+    Verification,
+)
+from scribble_dsl.cones.tape import Tape
 from scribble_dsl.geometry.body import Body
+from scribble_dsl.geometry.own import OwnBarrier
 
-__all__ = ["Failure", "Verification", "verify"]
+if TYPE_CHECKING:
+    from scribble_dsl.checks.search import Search
+    from scribble_dsl.checks.witnesses import Evidence
 
-_CHAIN_LENGTH = 6
+__all__ = ["Failure", "Verdict", "Verification", "verify"]
 
-
-@dataclass(frozen=True)
-class _Effort:
-    chains: int
-    paths: int
-    operations: float  # a large set gets only so many chains as fit in this, but at least one
+_SLIGHT_EFFORT = 0.2  # for a proved barrier, in which the search has only theta to measure
 
 
-_QUICK = _Effort(chains=2, paths=0, operations=1e9)
-_FULL = _Effort(chains=30, paths=4, operations=3e9)
+def verify(
+    body: Body, own: OwnBarrier | None = None, *, seed: int = 0, quick: bool = False
+) -> Verification:
+    """Judges the user's own barrier for the body or, if there is none, the derived one.
+
+    `quick` shortens only the tests of what is proved anyway.
+    """
+    rng = np.random.default_rng(seed)
+    if own is not None:
+        return _verify_own(body, own, rng, quick)
+    failures, theta_seen, points = derived.examine(body, rng, quick)
+    proofs = dict.fromkeys(PROPERTIES, "a sum of the barriers of known cones")
+    return Verification(_verdicts(failures, proofs, ""), body.theta, theta_seen, failures, points)
 
 
-@dataclass(frozen=True)
-class Verification:
-    theta: float  # certified
-    theta_seen: float  # the largest g' H^-1 g
-    failures: list[Failure]  # the first of each kind
-    points: int  # examined
+def _verify_own(body: Body, own: OwnBarrier, rng: np.random.Generator, quick: bool) -> Verification:
+    from scribble_dsl.checks.composition import prove
+    from scribble_dsl.checks.region import Region
+    from scribble_dsl.checks.search import Search
+    from scribble_dsl.checks.witnesses import Evidence
 
-    @property
-    def ok(self) -> bool:
-        return not self.failures
+    evidence = Evidence(Tape.of([own.expression], own.symbols), own.theta)
+    proof = prove(body, own)
+    theta, excluded = proof.theta if own.theta is None else own.theta, set(proof.excluded)
+    if theta is not None and proof.theta is not None and proof.theta <= theta:
+        excluded.add(THETA_TOO_SMALL)
+        evidence.theta_limit = theta
+    effort = _SLIGHT_EFFORT if quick and len(excluded) == len(PROPERTIES) else 1.0
 
-    def __str__(self) -> str:
-        if not self.points:
-            return "nothing to test: the barrier is constant on this set"
-        verdict = "no counterexample found" if self.ok else "counterexample found"
-        lines = [
-            f"{verdict} at {self.points:,} sampled point{'s' * (self.points > 1)}; "
-            f"theta is at most {self.theta:g}, and the largest seen is {self.theta_seen:.4g}"
-        ]
-        for failure in self.failures:
-            lines += [
-                str(failure),
-                f"    at x = {_brief(failure.point)}",
-                f"    along h = {_brief(failure.direction)}",
-            ]
-        return "\n".join(lines)
+    region = Region(body, len(own.symbols))
+    search = Search(region, evidence, rng, effort)
+    search.run()
+    multiple = _multiple(search, evidence)
+
+    failures, counts = evidence.failures, evidence.counts
+    proofs = dict.fromkeys(excluded, "a weighted sum of -log of the set's own constraints")
+    extent = "{points:,} points, {rays:,} rays and {paths:,} central paths".format_map(counts)
+    verdicts = _verdicts(failures, proofs, extent)
+    return Verification(verdicts, theta, evidence.theta_seen, failures, counts["points"], multiple)
 
 
-def verify(body: Body, *, seed: int = 0, quick: bool = False) -> Verification:
-    """Tests convexity, self-concordance, theta and blow-up at the boundary, at sampled points."""
-    failures: dict[str, Failure] = {}
-    theta_seen, points = 0.0, 0
-    for sample in _samples(body, np.random.default_rng(seed), _QUICK if quick else _FULL):
-        points += 1
-        theta_seen = max(theta_seen, sample.site.theta)
-        along_lines = map(inequalities.along_line, sample.lines)
-        for failure in chain(inequalities.at_site(sample.site, body.theta), *along_lines):
-            failures.setdefault(failure.kind, failure)
-    return Verification(body.theta, theta_seen, list(failures.values()), points)
+def _verdicts(failures: list[Failure], proofs: dict[str, str], extent: str) -> dict[str, Verdict]:
+    """A failure outranks a proof, which is of the formula and not of the code that runs it."""
+    verdicts = dict.fromkeys(PROPERTIES, Verdict(UNREFUTED, extent))
+    verdicts |= {kind: Verdict(PROVED, grounds) for kind, grounds in proofs.items()}
+    verdicts |= {failure.kind: Verdict(REFUTED, failure.reason) for failure in failures}
+    return {PROPERTIES[kind]: verdict for kind, verdict in verdicts.items()}
 
 
-def _samples(body: Body, rng: np.random.Generator, effort: _Effort) -> Iterator[sampling.Sample]:
-    if not body.chart.size:
-        return
-    per_chain = _CHAIN_LENGTH * len(body.program.offset) * body.chart.size**2
-    chains = int(np.clip(effort.operations / per_chain, 1, effort.chains))
-    for _ in range(chains):
-        yield from sampling.chained_rays(body, rng, _CHAIN_LENGTH)
-    for _ in range(0 if body.unbounded else min(effort.paths, chains)):
-        yield from sampling.central_path(body, rng)
-
-
-def _brief(vector: Floats) -> str:
-    return np.array2string(vector, precision=6, threshold=12, separator=", ", max_line_width=200)
+def _multiple(search: "Search", evidence: "Evidence") -> float | None:
+    """c R has 1 / sqrt(c) times R's ratio |D3R| / (2 D2R^1.5), and c times its theta."""
+    kinds = {failure.kind for failure in evidence.failures}
+    if not kinds or kinds & {NOT_CONVEX, NO_BLOWUP}:
+        return None
+    if not (ratio := search.settled_ratio()) or not evidence.is_open(NOT_CONVEX):
+        return None
+    unit = 10.0 ** (math.floor(2 * math.log10(ratio)) - 2)
+    multiple = float(f"{math.ceil(ratio**2 / unit - 1e-4) * unit:.4g}")  # three digits, upward
+    helps = NOT_SELF_CONCORDANT in kinds and THETA_TOO_SMALL not in kinds
+    fits = multiple * evidence.theta_seen <= evidence.theta_limit * (1 + 1e-6)
+    return multiple if helps or (fits and multiple != 1) else None
