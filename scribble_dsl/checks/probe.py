@@ -7,7 +7,7 @@ import numpy as np
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.checks import jets
-from scribble_dsl.checks.region import Spot
+from scribble_dsl.checks.domain import Spot
 from scribble_dsl.cones.tape import Tape
 
 _MOST_AXES = 48  # beyond this, the gradient's direction and random others stand for them all

@@ -12,9 +12,9 @@ import numpy as np
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.checks import jets
+from scribble_dsl.checks.domain import Domain, Ray, Spot
 from scribble_dsl.checks.findings import NO_BLOWUP, NOT_CONVEX, NOT_SELF_CONCORDANT
 from scribble_dsl.checks.probe import Probe, probe
-from scribble_dsl.checks.region import Ray, Region, Spot
 from scribble_dsl.checks.witnesses import Evidence, allowance
 
 _PATHS, _CHAINS, _CHAIN_LENGTH, _CLIMB = 10, 8, 4, 20
@@ -28,19 +28,19 @@ _SETTLED = 1.002
 
 class Search:
     def __init__(
-        self, region: Region, evidence: Evidence, rng: np.random.Generator, effort: float
+        self, domain: Domain, evidence: Evidence, rng: np.random.Generator, effort: float
     ) -> None:
-        self._region, self._evidence, self._rng = region, evidence, rng
-        self._leading, self._formula = region.leading, evidence.formula
-        work = len(self._formula.code.instructions) * region.dimension
+        self._domain, self._evidence, self._rng = domain, evidence, rng
+        self._leading, self._formula = domain.leading, evidence.formula
+        work = len(self._formula.code.instructions) * domain.dimension
         self._effort = effort * min(1.0, _WORK / max(work, 1))
         self._probes: list[Probe] = []
 
     def run(self) -> None:
-        region, evidence = self._region, self._evidence
-        if not region.dimension:
-            return self._confirm(region.start, np.zeros(self._leading))
-        first = self._examine(region.start)
+        domain, evidence = self._domain, self._evidence
+        if not domain.dimension:
+            return self._confirm(domain.start, np.zeros(self._leading))
+        first = self._examine(domain.start)
         if first and evidence.theta_limit == math.inf:
             evidence.theta_limit = _RUNAWAY * max(1.0, first.theta, first.total_curvature)
         for cost in self._costs():
@@ -71,12 +71,12 @@ class Search:
 
     def _costs(self) -> Iterable[Floats]:
         """Least on one face each, then where a few faces meet, then at random extreme points."""
-        rows, rng, axes = self._region.rows, self._rng, self._region.start.axes
+        rows, rng, axes = self._domain.rows, self._rng, self._domain.start.axes
         count, leading = rows.shape[0], self._leading
         for row in rng.permutation(count)[: self._share(_MOST_FACES)]:
             yield rows[[row]].toarray()[0]
         for _ in range(self._share(_PATHS) if count > 2 else 0):
-            size = rng.integers(2, max(2, min(count - 1, self._region.dimension)) + 1)
+            size = rng.integers(2, max(2, min(count - 1, self._domain.dimension)) + 1)
             chosen = rows[rng.choice(count, size, replace=False)].toarray()
             yield 1 / (np.linalg.norm(chosen @ axes, axis=1) + 1e-100) @ chosen
         for _ in range(self._share(_PATHS)):
@@ -86,7 +86,7 @@ class Search:
 
     def _descend(self, cost: Floats) -> None:
         """Examines a path's end and two points on the way."""
-        points = list(self._region.path(cost))
+        points = list(self._domain.path(cost))
         if not points:
             return
         self._evidence.counts["paths"] += 1
@@ -95,7 +95,7 @@ class Search:
 
     def _chain(self) -> None:
         """Random rays, each from a point of the last one."""
-        spot: Spot | None = self._region.start
+        spot: Spot | None = self._domain.start
         for _ in range(_CHAIN_LENGTH):
             if spot is None:
                 return
@@ -104,12 +104,12 @@ class Search:
                 return
             # Mostly a shallow point, which leaves digits for the next ray.
             index = int(len(ray.points) * self._rng.random() ** 2)
-            if spot := self._region.spot(ray.points[index] + self._slide()):
+            if spot := self._domain.spot(ray.points[index] + self._slide()):
                 self._examine(spot)
 
     def _slide(self) -> Floats:
         """A move along the lines that K contains."""
-        lines = self._region.lines
+        lines = self._domain.lines
         return lines @ self._rng.normal(size=lines.shape[1]) * 10 ** self._rng.uniform(-1, 4)
 
     def _random_move(self, spot: Spot) -> Floats:
@@ -140,7 +140,7 @@ class Search:
         return top
 
     def _visit(self, point: Floats) -> Probe | None:
-        spot = self._region.spot(point)
+        spot = self._domain.spot(point)
         return self._examine(spot) if spot else None
 
     def _examine(self, spot: Spot) -> Probe | None:
@@ -172,7 +172,7 @@ class Search:
             self._shoot(found.spot, sign * found.flattest)
 
     def _shoot(self, spot: Spot, move: Floats) -> Ray:
-        ray = self._region.ray(spot, move)
+        ray = self._domain.ray(spot, move)
         if ray.points:
             self._evidence.counts["rays"] += 1
             self._scan(spot, ray)
@@ -201,7 +201,7 @@ class Search:
     def _weigh_end(self, ray: Ray) -> None:
         point, left = ray.points[-1][: self._leading], ray.length - ray.steps[-1]
         curvature = jets.along(self._formula, point[:, None], ray.direction[:, None])[2, 0]
-        noise = self._region.noise(ray.points[-1])
+        noise = self._domain.noise(ray.points[-1])
         if left**2 * curvature < 1 - allowance(noise):
             is_deep = left < _DEEP * ray.length
             self._evidence.weigh_boundary(point, ray.direction * left, noise, is_deep)

@@ -49,7 +49,7 @@ def verify(
 
 def _verify_own(body: Body, own: OwnBarrier, rng: np.random.Generator, quick: bool) -> Verification:
     from scribble_dsl.checks.composition import prove
-    from scribble_dsl.checks.region import Region
+    from scribble_dsl.checks.domain import Domain
     from scribble_dsl.checks.search import Search
     from scribble_dsl.checks.witnesses import Evidence
 
@@ -61,8 +61,8 @@ def _verify_own(body: Body, own: OwnBarrier, rng: np.random.Generator, quick: bo
         evidence.theta_limit = theta
     effort = _SLIGHT_EFFORT if quick and len(excluded) == len(PROPERTIES) else 1.0
 
-    region = Region(body, len(own.symbols))
-    search = Search(region, evidence, rng, effort)
+    domain = Domain(body, len(own.symbols))
+    search = Search(domain, evidence, rng, effort)
     search.run()
     multiple = _multiple(search, evidence)
 
