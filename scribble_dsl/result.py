@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from scribble_dsl.arrays import Floats
+from scribble_dsl.checks.validation import Validation
 from scribble_dsl.environments.bound import estimate_loss_bound
 from scribble_dsl.environments.sources import Oblivious
 from scribble_dsl.learners import paper
@@ -34,6 +35,7 @@ class Result:
     _options: Options = field(repr=False)
     _state: State = field(repr=False)
     _hindsight: Hindsight | None = field(repr=False)
+    validation: Validation | None = field(default=None, repr=False)  # if it was asked for
 
     @property
     def rounds(self) -> int:

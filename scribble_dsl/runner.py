@@ -9,6 +9,7 @@ import numpy as np
 
 from scribble_dsl import learner, result
 from scribble_dsl.arrays import Floats
+from scribble_dsl.checks.validation import Audit
 from scribble_dsl.environments.declared import DeclaredEnvironment
 from scribble_dsl.environments.sources import Oblivious, TableEnvironment
 from scribble_dsl.errors import ModelError
@@ -42,13 +43,14 @@ def run(
     rounds: int | None = None,
     keep_points: bool = False,
     loss_bound: float | None = None,
+    validate: bool = False,
     progress: Progress | None = None,
 ) -> Result:
     """Plays against `losses` or `rewards`, or else against the model's own environment.
 
     Either is a table with one row a round (an array, a DataFrame or a CSV file's path), or a
     function `(round, x) -> float`, whose rounds count from 1. `progress(done, rounds)` is called
-    several times a second.
+    several times a second. `validate` holds a few rounds against cvxpy, in `result.validation`.
     """
     method, options = learner.choose(model, method, seed, rounds, loss_bound)
     model.center  # noqa: B018 (an unbounded set is the first thing to say)
@@ -63,13 +65,16 @@ def run(
             loss_bound = result.loss_bound(model, environment, rounds) or 1.0
     options = replace(options, rounds=rounds, loss_bound=loss_bound)
     state = learner.start(model, method, options)
-    record = _Record(state, rounds, len(model.names), keep_points, progress)
+    audit = Audit(model.description, model.arena, rounds) if validate else None
+    record = _Record(state, rounds, len(model.names), keep_points, progress, audit)
 
     def outcome() -> Result:
         done, vector, constant = int(record.done[0]), record.total[:-1], record.total[-1]
         hindsight = None if callable(environment) else Hindsight(environment, vector, constant)
         points = record.plays[:done] if keep_points else None
-        return Result(model, method, record.losses[:done], points, options, state, hindsight)
+        report = audit.report(vector if hindsight else None, model.minimize) if audit else None
+        played = record.losses[:done]
+        return Result(model, method, played, points, options, state, hindsight, report)
 
     try:
         if callable(environment):
@@ -111,8 +116,15 @@ class _Record:
     """A run in progress. It is whole after every round, so it may be cut short at any time."""
 
     def __init__(
-        self, state: State, rounds: int, size: int, keep_points: bool, progress: Progress | None
+        self,
+        state: State,
+        rounds: int,
+        size: int,
+        keep_points: bool,
+        progress: Progress | None,
+        audit: Audit | None,
     ) -> None:
+        self._audit, self._due = audit, list(audit.due) if audit else []
         self._state, self._ticket = state, state.blank_ticket()
         self._progress = progress or (lambda done, rounds: None)
         self.done, self.total = np.zeros(1, dtype=np.int64), np.zeros(size + 1)
@@ -130,23 +142,27 @@ class _Record:
         for vectors, constants in environment.blocks(rounds):
             while len(vectors):
                 began = time.perf_counter()
-                if not loop.play_rounds(self._state, vectors[:height], constants, *record):
+                count = min(height, self._due[0] - self.done[0]) if self._due else height
+                if not loop.play_rounds(self._state, vectors[:count], constants, *record):
                     raise ModelError(f"the loss of round {self.done[0] + 1} is too large to hold")
-                full, vectors, constants = (
-                    len(vectors) > height,
-                    vectors[height:],
-                    constants[height:],
-                )
+                full = count == height < len(vectors)
+                vectors, constants = vectors[count:], constants[count:]
                 if full and time.perf_counter() - began < _SLICE / 4:
                     height *= 4
-                self._progress(int(self.done[0]), rounds)
+                self._pause(int(self.done[0]))
 
     def play_function(self, function: LossFunction) -> None:
-        rounds, (ask, tell) = len(self.losses), loop.bind(self._state)
-        for t in range(rounds):
+        ask, tell = loop.bind(self._state)
+        for t in range(len(self.losses)):
             play = self.plays[min(t, len(self.plays) - 1)]
             ask(play, self._ticket)
             self.losses[t] = loss = function(t + 1, play.copy())
             tell(self._ticket, loss)
             self.done[0] = t + 1
-            self._progress(t + 1, rounds)
+            self._pause(t + 1)
+
+    def _pause(self, done: int) -> None:
+        if self._audit and self._due[:1] == [done]:
+            play = self.plays[min(done, len(self.plays)) - 1]
+            self._audit.observe(self._due.pop(0), self._state, play)
+        self._progress(done, len(self.losses))

@@ -91,11 +91,11 @@ def _product(slack: Floats, change: Any, move: Any, weights: Floats) -> tuple[fl
     return float(np.prod(slack[heads] ** weights)), cp.geo_mean(ratios, weights, approx=False)
 
 
-def _log_det(slack: Floats, change: Any, move: Any, layout: Integers) -> Any:
-    """log det X less its value at the point, which is log det W X W' for W X W' = I there."""
+def _whitened(slack: Floats, change: Any, move: Any, layout: Integers) -> Any:
+    """W X W', for W X W' = I at the point. Its log det is that of X less the value there."""
     whitening = np.linalg.inv(np.linalg.cholesky(slack[layout]))
     step = cp.reshape(change[layout.ravel()] @ move, layout.shape, order="C")
-    return cp.log_det(np.eye(len(layout)) + whitening @ step @ whitening.T)
+    return np.eye(len(layout)) + whitening @ step @ whitening.T
 
 
 # A block's gap over its gap at the point, as a concave expression. The block's entries are
@@ -116,21 +116,51 @@ class Answer:
     gain: float  # how much lower the objective is there
 
 
-def answers(body: Body, point: Floats, linear: Floats) -> Iterator[Answer]:
-    """Minimises `linear . slack + barrier` by each solver in turn, leaving out those that fail.
+class Posed:
+    """The lowered set in cvxpy. `point` has to be inside the cones, and only sets the units."""
 
-    `point` has to be inside the cones, and serves only to set the units.
-    """
-    program = body.program
-    slack = program.slack(point)
-    root = barrier.derivatives(program.cones, slack)[1]
-    axes, equalities, excess = _coordinates(body, point, root @ program.matrix)
-    change = sparse.csr_array(program.matrix @ axes)
-    move = cp.Variable(axes.shape[1])
-    objective = (linear @ change) @ move + _barrier(body, slack, change, move)
-    constraints = [equalities @ move + excess == 0] if len(excess) else []
-    problem = cp.Problem(cp.Minimize(objective), constraints)
-    for solver, settings in SOLVERS.items():
+    def __init__(self, body: Body, point: Floats) -> None:
+        program, rows = body.program, len(body.conic.rows)
+        slack = program.slack(point)
+        self.root = barrier.derivatives(program.cones, slack)[1]
+        self.axes, equalities, excess = _coordinates(body, point, self.root @ program.matrix)
+        self.change = change = sparse.csr_array(program.matrix @ self.axes)
+        self.move = move = cp.Variable(self.axes.shape[1])
+        self.equalities = [equalities @ move + excess == 0] if len(excess) else []
+        self.gaps = [_ratios(slack[:rows], change[:rows], move)] if rows else []
+        self.matrices = []
+        start = rows
+        for block in body.conic.blocks:
+            own = slice(start, start + block.entries.size)
+            if block.family is families.SEMIDEFINITE:
+                self.matrices.append(_whitened(slack[own], change[own], move, block.matrix))
+            else:
+                self.gaps.append(GAPS[block.family](slack[own], change[own], move, block.weights))
+            start = own.stop
+
+    def barrier(self) -> Any:
+        """Less its value at the point."""
+        logs = [cp.log(cp.hstack(self.gaps))] if self.gaps else []
+        logs += map(cp.log_det, self.matrices)
+        return -cp.sum(cp.hstack(logs)) if logs else 0.0
+
+    def constraints(self) -> list[Any]:
+        cones = [gap >= 0 for gap in self.gaps] + [matrix >> 0 for matrix in self.matrices]
+        return self.equalities + cones
+
+
+def answers(body: Body, point: Floats, linear: Floats) -> Iterator[Answer]:
+    """Minimises `linear . slack + barrier` by each solver in turn."""
+    posed = Posed(body, point)
+    objective = (linear @ posed.change) @ posed.move + posed.barrier()
+    for value in minima(cp.Problem(cp.Minimize(objective), posed.equalities), SOLVERS):
+        distance = np.linalg.norm(posed.root @ (posed.change @ posed.move.value))
+        yield Answer(float(distance), -value)
+
+
+def minima(problem: cp.Problem, solvers: dict[str, dict[str, Any]]) -> Iterator[float]:
+    """The least value by each solver that finds one. The variables hold its point meanwhile."""
+    for solver, settings in solvers.items():
         with warnings.catch_warnings(action="ignore"):  # of inaccuracy, which the caller measures
             try:
                 problem.solve(solver, **settings)
@@ -138,26 +168,9 @@ def answers(body: Body, point: Floats, linear: Floats) -> Iterator[Answer]:
                 continue
             if problem.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
                 continue
-            gain = -float(objective.value)
-        if np.isfinite(gain):
-            yield Answer(float(np.linalg.norm(root @ (change @ move.value))), gain)
-
-
-def _barrier(body: Body, slack: Floats, change: sparse.csr_array, move: Any) -> Any:
-    """Less its value at the point."""
-    rows = start = len(body.conic.rows)
-    gaps = [_ratios(slack[:rows], change[:rows], move)] if rows else []
-    logs = []
-    for block in body.conic.blocks:
-        own = slice(start, start + block.entries.size)
-        if block.family is families.SEMIDEFINITE:
-            logs.append(_log_det(slack[own], change[own], move, block.matrix))
-        else:
-            gaps.append(GAPS[block.family](slack[own], change[own], move, block.weights))
-        start = own.stop
-    if gaps:
-        logs.append(cp.log(cp.hstack(gaps)))
-    return -cp.sum(cp.hstack(logs)) if logs else 0.0
+            value = float(problem.objective.value)
+        if np.isfinite(value):
+            yield value
 
 
 def _coordinates(body: Body, point: Floats, root: sparse.csr_array) -> tuple[Any, Any, Floats]:

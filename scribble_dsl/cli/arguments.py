@@ -35,6 +35,7 @@ def parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--seed", type=whole_number, metavar="S", help="of all random draws (0)")
     run.add_argument("--loss-bound", type=float, metavar="L", help="of Theorem 5.3 (worked out)")
+    run.add_argument("--validate", action="store_true", help="check it with cvxpy along the way")
     run.add_argument("--plays", metavar="CSV", help="write every play and its outcome here")
     return main
 

@@ -36,10 +36,5 @@ def check(arguments: Namespace) -> int:
 
 def validate(arguments: Namespace) -> int:
     report = sd.validate(read_model(arguments), seed=arguments.seed)
-    facts = {
-        "ok": report.ok,
-        "center_error": report.center_error,
-        "argmin_error": report.argmin_error,
-    }
-    emit(arguments, facts, [str(report)])
+    emit(arguments, report.facts(), [str(report)])
     return 0 if report.ok else 1

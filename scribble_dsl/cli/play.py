@@ -58,8 +58,13 @@ def run(arguments: Namespace) -> int:
         "",
         *by_name(model, {"best in hindsight": result.best, "recommended": result.recommended}),
     ]
+    if validation := result.validation:
+        facts["validation"] = validation.facts()
+        lines += ["", f"Validation: {validation}"]
     emit(arguments, facts, lines)
-    return 130 if interrupted else 0
+    if interrupted:
+        return 130
+    return 1 if validation and validation.failed else 0
 
 
 def _check_destination(arguments: Namespace) -> None:
@@ -90,6 +95,7 @@ def _play(model: sd.Model, arguments: Namespace) -> tuple[sd.Result, bool]:
                 rounds=arguments.rounds,
                 keep_points=bool(arguments.plays),
                 loss_bound=arguments.loss_bound,
+                validate=arguments.validate,
                 progress=progress,
             ), False
         except sd.Interrupted as interruption:

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import cvxpy as cp
@@ -6,11 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import scribble_dsl as sd
 from scribble_dsl.checks import reference, validation
-from scribble_dsl.checks.validation import validate
+from scribble_dsl.checks.comparisons import Judge
+from scribble_dsl.cli import main
 from scribble_dsl.cones.families import ENTROPY, FAMILIES, GEOMETRIC, POWER, SEMIDEFINITE
 from scribble_dsl.errors import UnboundedSet
+from scribble_dsl.geometry.optimum import Optimizer
 from tests.checks.sets import BOUNDED, UNBOUNDED, build, random_text, read
+
+
+def validate(description, body, seed=0):
+    return validation.validate(description, body, Optimizer(body).minimize, seed=seed)
 
 
 @pytest.mark.parametrize("name", BOUNDED)
@@ -97,3 +105,70 @@ def test_a_rough_solver_is_inconclusive(monkeypatch):
 def test_an_unbounded_set_has_no_centre_to_validate():
     with pytest.raises(UnboundedSet):
         validate(*read(UNBOUNDED["cone"]))
+
+
+def test_a_body_smaller_than_the_described_set_has_the_wrong_best_point():
+    description, _ = read("var x[2]; norm(x) <= 1")
+    report = validate(description, build("var x[2]; norm(x) <= 0.999"))
+    assert (report.center.verdict, report.best.verdict) == ("pass", "fail")
+
+
+def test_a_play_outside_a_lifted_set_fails():
+    judge = Judge(*read(BOUNDED["lifted"]))
+    assert judge.member("play", np.array([0.4, 0.5])).verdict == "pass"
+    assert judge.member("play", np.array([0.6, 0.5])).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        ("var x, y; (x - 1) * (x + y) + y^2 <= 1", "stated"),
+        ("var x >= 0, y; (x + abs(y))^2 <= 1", "lowered"),
+    ],
+)
+def test_the_report_names_the_form_that_cvxpy_got(text, form):
+    report = validate(*read(text))
+    assert report.ok, str(report)
+    assert f"K as {form}" in report.best.remark
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("var x; 0 <= x <= 1; barrier -2*log(x) - log(1 - x)", "pass"),
+        ("var x, y; x^2 + y^2 <= 1; y >= 0; barrier -log(1 - x^2 - y^2) - 3*log(y)", "pass"),
+        ("var x[3] >= 0; sum(x) == 1; barrier -[1, 2, 3] @ log(x)", "pass"),
+        ("var x, t; abs(x) <= t; t <= 1; barrier -log(t^2 - x^2) - log(1 - t)", "inconclusive"),
+    ],
+)
+def test_a_barrier_of_ones_own(text, verdict):
+    report = sd.validate(sd.parse(text))
+    assert report.verdict == verdict, str(report)
+
+
+@pytest.mark.parametrize("method", ["scribble", "paper", "newton", "center"])
+def test_validating_a_run_changes_no_play(method):
+    model = sd.parse(BOUNDED["cut cone"])
+    losses = np.random.default_rng(0).normal([1, 0, -1], size=(300, 3))
+    plain, checked = (
+        sd.run(model, losses, method, keep_points=True, validate=flag) for flag in (False, True)
+    )
+    np.testing.assert_array_equal(plain.points, checked.points)
+    assert plain.validation is None
+    assert checked.validation.ok, str(checked.validation)
+    assert len(checked.validation.plays) == 4
+    assert len(checked.validation.argmins) == (0 if method == "center" else 4)
+
+
+def test_a_loss_function_leaves_no_best_point_to_check():
+    result = sd.run(sd.parse(BOUNDED["ball"]), lambda _, x: x[0], rounds=50, validate=True)
+    assert (result.validation.ok, result.validation.best) == (True, None)
+
+
+def test_a_failure_along_the_way_sets_the_exit_status(tmp_path, capsys, monkeypatch):
+    path = tmp_path / "ball.kset"
+    path.write_text(BOUNDED["ball"] + "; minimize x[1]; rounds 200")
+    assert main(["run", str(path), "--validate", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["validation"]["verdict"] == "pass"
+    monkeypatch.setattr(sd.Model, "minimize", lambda model, _: model.center)
+    assert main(["run", str(path), "--validate"]) == 1
