@@ -101,10 +101,11 @@ class Judge:
         if inside.verdict != PASS:
             return inside
         center, units = self._body.center[: len(point)], self._body.scales[: len(point)]
-        least_gain = 1e-4 * np.abs(cost) @ units  # a cost may be constant on K
+        least_gain = 1e-4 * float(np.abs(cost) @ units)  # a cost may be constant on K
         found = Comparison(name, INCONCLUSIVE, math.nan, "cvxpy found no minimiser")
         for form, theirs in self._region.minimizers(cost):
-            excess = cost @ (point - theirs) / (max(cost @ (center - theirs), least_gain) or 1.0)
+            gain = max(float(cost @ (center - theirs)), least_gain) or 1.0
+            excess = float(cost @ (point - theirs)) / gain
             remark = f"{abs(excess):.2g} from cvxpy's value over {form} (limit {BEST_LIMIT:g})"
             if abs(excess) <= BEST_LIMIT:
                 return Comparison(name, PASS, abs(excess), remark)

@@ -5,14 +5,13 @@ from typing import Any
 
 import cvxpy as cp
 import numpy as np
-from scipy import sparse
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.expressions import atoms
 from scribble_dsl.expressions.dependencies import applications
 from scribble_dsl.expressions.description import Description, Relation
 from scribble_dsl.expressions.expression import Expression, concatenate
-from scribble_dsl.expressions.graph import Application, Atom, Variable
+from scribble_dsl.expressions.graph import Application, Atom
 
 _FLAT = 1e-12  # an eigenvalue this small beside the largest is the rounding of a zero
 
@@ -90,7 +89,8 @@ def quadratic(matrix: Floats, vector: Any) -> Any:
     signs = np.sign(values[kept])
     if signs[0] != signs[-1]:
         raise NoForm
-    return signs[0] * cp.sum_squares((axes[:, kept] * np.sqrt(np.abs(values[kept]))).T @ vector)
+    root = (axes[:, kept] * np.sqrt(np.abs(values[kept]))).T
+    return signs[0] * cp.sum(cp.square(root @ vector))
 
 
 class _Translation:
@@ -111,34 +111,35 @@ class _Translation:
         return cp.reshape(self.vector(expression), expression.shape, order="C")
 
     def vector(self, expression: Expression) -> Any:
-        if self.is_atom(expression).any() and expression.size > 1 and self._products(expression):
+        nodes = self._nodes(expression)
+        has_products = any(node.atom is atoms.PRODUCT for node in nodes)
+        if has_products and expression.size > 1:
             return cp.hstack([self.vector(expression.entry(i)) for i in range(expression.size)])
         matrix = expression.matrix(self._graph.size).tocsc()
-        parts = [cp.Constant(expression.offset)]
+        parts, factors = [cp.Constant(expression.offset)], []
         if not self.is_atom(expression).all():
             parts.append(matrix[:, self._columns] @ self._variables)
-        for node in self._nodes(expression):
-            if node.atom is not atoms.PRODUCT:
-                weights = matrix[:, node.first : node.first + node.size]
+        for node in nodes:
+            weights = matrix[:, node.first : node.first + node.size]
+            if has_products and node.atom in (atoms.PRODUCT, atoms.SUM_SQUARES):
+                left, right = node.arguments[0].ravel(), node.arguments[-1].ravel()
+                factors.append(
+                    (left.scaled(weights.toarray().repeat(left.size // node.size)), right)
+                )
+            else:
                 parts.append(weights @ self._outputs[node.first])
-        if products := self._products(expression):
-            parts.append(self._quadratic(products, matrix))
+        if factors:
+            parts.append(self._quadratic(*map(concatenate, zip(*factors, strict=True))))
         return cp.sum(parts)
 
     def _nodes(self, expression: Expression) -> list[Application]:
         found = map(self._graph.node, np.unique(expression.symbols).tolist())
-        return list({n.first: n for n in found if not isinstance(n, Variable)}.values())
+        return list({node.first: node for node in found if isinstance(node, Application)}.values())
 
-    def _products(self, expression: Expression) -> list[Application]:
-        return [node for node in self._nodes(expression) if node.atom is atoms.PRODUCT]
-
-    def _quadratic(self, products: list[Application], row: sparse.csc_array) -> Any:
-        """The sum of c (a . x + alpha)(b . x + beta), as one form in the variables."""
-        left, right = (concatenate([node.arguments[i] for node in products]) for i in (0, 1))
+    def _quadratic(self, left: Expression, right: Expression) -> Any:
+        """left . right, as one form in the variables: x^2 + x y + y^2 is convex only as a whole."""
         if self.is_atom(left).any() or self.is_atom(right).any():
             raise NoForm
-        symbols = np.concatenate([node.first + np.arange(node.size) for node in products])
-        left = left.scaled(row[:, symbols].toarray()[0])
         a, b = (side.matrix(self._graph.size)[:, self._columns] for side in (left, right))
         used = np.union1d(a.indices, b.indices)
         form = quadratic((a[:, used].T @ b[:, used]).toarray(), self._variables[used])

@@ -30,7 +30,7 @@ def barrier(arguments: Namespace) -> int:
         for term in shown.terms
     ]
     complete = found.complete if found else not shown.omitted
-    facts = {"theta": shown.theta, "terms": terms, "complete": complete}
+    facts: dict[str, object] = {"theta": shown.theta, "terms": terms, "complete": complete}
     if found:
         facts["derivatives"] = {formulas.left_side(e): write(e.value) for e in found.equations}
     emit(arguments, facts, [])

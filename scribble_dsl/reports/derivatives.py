@@ -48,7 +48,8 @@ def derivatives(shown: Excerpt) -> Derivatives:
         whole = sympy.Add(*parts).xreplace(written)
         if _work(whole, order=2) <= _WORK_ON_WHOLE:
             return Derivatives(list(_equations("R", whole)), whole=True, complete=True)
-    equations, spent = [], 0
+    equations: list[Equation] = []
+    spent = 0
     for number, part in enumerate(parts, 1):
         letter, inner = _inner(part)
         spent += _work(inner, order=1 if letter == "M" else 2)
