@@ -44,6 +44,7 @@ class Ray:
     steps: Floats
     points: list[Floats]  # with their lifts
     length: float  # the boundary is no further than this step; infinite if none was met
+    noise: float  # at the last point, which also has the rounding of the start
 
 
 class Domain:
@@ -59,11 +60,11 @@ class Domain:
         self.lines = _lines(body)
         self.dimension = self._size + self.lines.shape[1]
         self.rows = program.matrix[: program.cones.rows]
-        self.start = self._spot(chart.origin, self.noise(chart.origin))
+        self.start = self._spot(chart.origin, self._noise(chart.origin))
 
-    def noise(self, point: Floats) -> float:
+    def _noise(self, point: Floats, start: Floats | float = 0.0) -> float:
         """A barrier may name a variable by the others of an equality, and so by their rounding."""
-        sizes = np.abs(point) + self._body.scales
+        sizes = np.abs(point) + np.abs(start) + self._body.scales
         if self._program.equalities.nnz:
             ties = abs(self._program.equalities).tocoo()
             np.maximum.at(sizes, ties.col, (ties @ sizes[:, None])[ties.row, 0] / ties.data)
@@ -71,14 +72,14 @@ class Domain:
 
     def spot(self, point: Floats) -> Spot | None:
         """None if the point is outside, or too near the boundary to tell."""
-        noise = self.noise(point)
+        noise = self._noise(point)
         return self._spot(point, noise) if noise < _MOST_NOISE else None
 
     def path(self, cost: Floats) -> Iterator[Floats]:
         """A central path from the start, toward the face or vertex at which the cost is least."""
         if self._chart.spread(cost) > 0:
             points = (chart.origin for chart, _ in _follow(self._chart, cost))
-            yield from takewhile(self._is_resolved, points)
+            yield from takewhile(lambda point: self._noise(point) < _MOST_NOISE, points)
 
     def ray(self, spot: Spot, move: Floats) -> Ray:
         """`move` is a combination of the spot's axes, of length 1."""
@@ -86,10 +87,10 @@ class Domain:
         steps, points, length = (self._lifted_ladder if lifted else self._ladder)(spot.point, move)
         if lifted and not points:  # where the lifts end a straight ray, K itself may go on
             (steps, points, _), length = self._ladder(spot.point, move), math.inf
-        count = len(points)
-        while count and not self._is_resolved(points[count - 1]):
+        count, noise = len(points), math.inf
+        while count and not (noise := self._noise(points[count - 1], spot.point)) < _MOST_NOISE:
             count -= 1
-        return Ray(move[: self.leading], steps[:count], points[:count], length)
+        return Ray(move[: self.leading], steps[:count], points[:count], length, noise)
 
     def _spot(self, point: Floats, noise: float) -> Spot:
         axes = self._chart.whitened(point).basis if self._chart.size else self._chart.basis
@@ -97,9 +98,6 @@ class Domain:
             seen = axes[: self.leading] / self._body.scales[: self.leading, None]
             axes = axes @ np.linalg.svd(seen)[2][: self._size].T
         return Spot(point, np.hstack([axes, self.lines]), noise)
-
-    def _is_resolved(self, point: Floats) -> bool:
-        return self.noise(point) < _MOST_NOISE
 
     def _ladder(self, start: Floats, move: Floats) -> tuple[Floats, list[Floats], float]:
         """Points a decade apart, with the lifts on a straight line too."""

@@ -13,6 +13,7 @@ import numpy as np
 from scribble_dsl.arrays import Floats
 from scribble_dsl.cones import tape
 from scribble_dsl.cones.tape import Tape
+from scribble_dsl.geometry.program import EPSILON
 
 DIGITS = 50
 _MOST_NUMBERS = 4_000_000  # slots times lines, in one pass
@@ -39,6 +40,31 @@ def precisely(function: Any, point: Floats, direction: Floats, order: int = 3) -
 
     with mpmath.workdps(DIGITS):
         return list(mpmath.diffs(on_line, 0, order))
+
+
+def uncertainty(formula: Tape, point: Floats) -> float:
+    """How far rounding its constants may have moved the formula's poles, beside their distance.
+
+    That is the greatest relative error in an argument of a logarithm, a root or a reciprocal.
+    """
+    formula.floats(point)
+    values, greatest = np.abs(formula.code.values), 0.0
+    errors = [0.0] * len(point) + list(EPSILON * values[len(point) :][: len(formula.constants)])
+    with np.errstate(all="ignore"):
+        for operation, a, b in formula.code.instructions.tolist():
+            exponent, relative = formula.code.values[b], np.nan_to_num(errors[a] / values[a])
+            is_power, result = operation == tape.POWER, values[len(errors)]
+            if operation == tape.LOG or (is_power and (exponent < 0 or exponent % 1)):
+                greatest = max(greatest, relative)
+            if operation == tape.ADD:
+                errors.append(errors[a] + errors[b])
+            elif operation == tape.MULTIPLY:
+                errors.append(errors[a] * values[b] + values[a] * errors[b])
+            elif is_power:
+                errors.append(result * values[b] * relative)
+            else:
+                errors.append(relative if operation == tape.LOG else errors[a] * max(result, 1))
+    return float(greatest)
 
 
 def _run(formula: Tape, points: Floats, directions: Floats) -> Floats:

@@ -15,7 +15,7 @@ from scribble_dsl.checks import jets
 from scribble_dsl.checks.domain import Domain, Ray, Spot
 from scribble_dsl.checks.findings import NO_BLOWUP, NOT_CONVEX, NOT_SELF_CONCORDANT
 from scribble_dsl.checks.probe import Probe, probe
-from scribble_dsl.checks.witnesses import Evidence, allowance
+from scribble_dsl.checks.witnesses import Evidence, allowance, falls
 
 _PATHS, _CHAINS, _CHAIN_LENGTH, _CLIMB = 10, 8, 4, 20
 _MOST_FACES = 60
@@ -188,23 +188,22 @@ class Search:
         value, slope, curvature, third = jets.along(self._formula, points, direction[:, None])
         with np.errstate(all="ignore"):
             ratio = np.abs(third) / (2 * curvature**1.5)
-            falls = slope[:-1] - slope[1:] > 0.1 * (np.abs(slope[:-1]) + np.abs(slope[1:]))
+            drops = falls(slope[:-1], slope[1:])
         suspects = {NOT_CONVEX: ~np.isfinite(value) | (curvature < 0)}
         suspects[NOT_SELF_CONCORDANT] = ratio > 1 + 10 * allowance(spot.noise)
         for kind, flags in suspects.items():
             if flags.any() and evidence.is_open(kind):
                 index = flags.argmax() if kind == NOT_CONVEX else np.nanargmax(ratio)
                 self._visit(_lifted(spot, ray, steps[index]))
-        if falls.any() and evidence.is_open(NOT_CONVEX):
-            evidence.weigh_chord(*points.T[falls.argmax() :][:2], direction)
+        if drops.any() and evidence.is_open(NOT_CONVEX):
+            evidence.weigh_chord(*points.T[drops.argmax() :][:2], direction)
 
     def _weigh_end(self, ray: Ray) -> None:
         point, left = ray.points[-1][: self._leading], ray.length - ray.steps[-1]
         curvature = jets.along(self._formula, point[:, None], ray.direction[:, None])[2, 0]
-        noise = self._domain.noise(ray.points[-1])
-        if left**2 * curvature < 1 - allowance(noise):
+        if left**2 * curvature < 1 - allowance(ray.noise):
             is_deep = left < _DEEP * ray.length
-            self._evidence.weigh_boundary(point, ray.direction * left, noise, is_deep)
+            self._evidence.weigh_boundary(point, ray.direction * left, ray.noise, is_deep)
 
 
 def _lifted(spot: Spot, ray: Ray, step: float) -> Floats:

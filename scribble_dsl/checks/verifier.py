@@ -88,8 +88,8 @@ def _multiple(search: "Search", evidence: "Evidence") -> float | None:
         return None
     if not (ratio := search.settled_ratio()) or not evidence.is_open(NOT_CONVEX):
         return None
-    unit = 10.0 ** (math.floor(2 * math.log10(ratio)) - 2)
-    multiple = float(f"{math.ceil(ratio**2 / unit - 1e-4) * unit:.4g}")  # three digits, upward
+    unit = 10.0 ** (math.floor(2 * math.log10(ratio)) - 3)
+    multiple = float(f"{math.ceil(ratio**2 / unit - 1e-3) * unit:.4g}")  # four digits, upward
     helps = NOT_SELF_CONCORDANT in kinds and THETA_TOO_SMALL not in kinds
     fits = multiple * evidence.theta_seen <= evidence.theta_limit * (1 + 1e-6)
     return multiple if helps or (fits and multiple != 1) else None

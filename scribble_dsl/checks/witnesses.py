@@ -20,12 +20,13 @@ from scribble_dsl.cones.tape import Tape
 
 _TOLERANCE = 1e-7
 _NOISE_FACTOR = 10.0
+_MOST_NOISE = 0.01
 _LEAST_CURVATURE = 1e-24  # beside the derived barrier's: what a rounded direction can make of none
 _VANISHING = 0.1  # a local distance that falls like this power of the distance tends to zero
 
 
 class Evidence:
-    """Directions have length 1 in the derived barrier's local norm."""
+    """Noise is how far rounding may have moved K's boundary, in the local norm."""
 
     def __init__(self, formula: Tape, claimed: float | None) -> None:
         self.formula, self._claimed = formula, claimed
@@ -47,7 +48,9 @@ class Evidence:
         return kind not in self._found
 
     def weigh(self, point: Floats, direction: Floats, noise: float) -> None:
-        """Holds the three inequalities against one point and direction."""
+        """Holds the three inequalities against a point, and a direction of derived local norm 1."""
+        if (noise := noise + jets.uncertainty(self.formula, point)) > _MOST_NOISE:
+            return
         value, slope, curvature, third = self._precisely(point, direction)
 
         def refute(kind: str, reason: str, left: Any, right: Any) -> None:
@@ -74,7 +77,8 @@ class Evidence:
     def weigh_chord(self, first: Floats, second: Floats, direction: Floats) -> None:
         """A convex function's slope never falls. It does across a pole inside the set."""
         before, after = (self._precisely(point, direction)[1] for point in (first, second))
-        if before - after > _TOLERANCE + 0.1 * (abs(before) + abs(after)):
+        noise = max(jets.uncertainty(self.formula, point) for point in (first, second))
+        if noise < _MOST_NOISE and falls(before, after):
             step = np.linalg.norm(second - first) / np.linalg.norm(direction)
             reason = f"DR[h] falls from {{left}} at x to {{right}} at x + {step:.9g} h"
             failure = _failure(NOT_CONVEX, first, direction, reason, before, after)
@@ -82,6 +86,8 @@ class Evidence:
 
     def weigh_boundary(self, point: Floats, direction: Floats, noise: float, is_deep: bool) -> None:
         """A barrier's Dikin ellipsoid lies in K, whose boundary is no further than x + h."""
+        if (noise := noise + jets.uncertainty(self.formula, point)) > _MOST_NOISE:
+            return
         _, _, curvature, third = self._precisely(point, direction)
         if not 0 <= curvature + _LEAST_CURVATURE < (1 - allowance(noise)) ** 2:
             return
@@ -95,6 +101,11 @@ class Evidence:
 
     def _precisely(self, point: Floats, direction: Floats) -> list[Any]:
         return jets.precisely(lambda x: self.formula.exact(x)[0], point, direction)
+
+
+def falls(before: Any, after: Any) -> Any:
+    """Whether a slope drops by far more than rounding could explain. Takes arrays too."""
+    return before - after > _TOLERANCE + 0.1 * (abs(before) + abs(after))
 
 
 def allowance(noise: float) -> float:

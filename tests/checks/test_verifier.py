@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from scribble_dsl.checks.verifier import verify
 from scribble_dsl.cones import barrier
+from tests.atom_cases import CASES
 from tests.checks.sets import BOUNDED, UNBOUNDED, build, random_text
 
 SETS = BOUNDED | UNBOUNDED
@@ -37,7 +38,13 @@ def damage(monkeypatch, value=1.0, gradient=1.0, hessian=1.0):
 def test_derived_barriers_raise_no_alarm(name):
     report = verify(build(SETS[name]))
     assert report.ok, str(report)
-    assert "pro" not in str(report)  # neither "proof" nor "proved"
+    assert report.proved
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_no_atom_raises_an_alarm(name):
+    report = verify(build(CASES[name].kset), quick=True)
+    assert report.ok, str(report)
 
 
 @given(st.integers(0, 10**6))
@@ -69,7 +76,10 @@ def test_half_a_barrier_is_not_self_concordant(monkeypatch):
 def test_a_concave_function_is_not_convex(monkeypatch):
     body = build(SETS["ball"])
     damage(monkeypatch, value=-1.0, gradient=-1.0)
-    assert "not_convex" in kinds(verify(body, quick=True))
+    report = verify(body, quick=True)
+    assert "not_convex" in kinds(report)
+    assert report.verdicts["convex"].status == "refuted"
+    assert not report.proved
 
 
 def test_a_domain_that_ends_early_has_no_blowup(monkeypatch):
