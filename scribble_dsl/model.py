@@ -199,10 +199,7 @@ class Barrier:
         """Each constraint's part, in sympy, with its share of theta."""
         from scribble_dsl.geometry import symbolic
 
-        if own := self._model.own:
-            origin = Origin("barrier", own.span)
-            return [symbolic.Term(origin, own.expression, own.theta or np.nan)]
-        return symbolic.terms(self._model.body)
+        return symbolic.excerpt(self._model.body, self._model.own, np.inf).terms
 
     @cached_property
     def expression(self) -> Any:

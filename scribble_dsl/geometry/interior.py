@@ -109,11 +109,14 @@ def _enter_blocks(hull: Hull, start: Floats, notes: Counter[str]) -> Floats | Co
     if program.cones.blocks is None or program.holds(start):
         return start
     shift = barrier.lift(program.cones, program.slack(start))
-    for chart, fall in paths.enter(program, start, shift, hull.widths):
-        point, height = chart.origin[:-1], chart.origin[-1]
-        if height < 0 and program.holds(point):
-            return point
-        is_empty, is_flat = height > 1e4 * fall, fall < 1e-7
+    for pull in (1.0, 1e-9):
+        for chart, fall in paths.enter(program, start, shift, hull.widths, pull=pull):
+            point, height = chart.origin[:-1], chart.origin[-1]
+            if height < 0 and program.holds(point):
+                return point
+            is_empty, is_flat = height > 1e6 * fall, fall < 1e-7
+        if fall < 1e-12:  # the path ran to its end, so the pull did not hold it back
+            break
     if is_empty:
         raise Infeasible
     rows = faces.implied_rows(hull.conic)

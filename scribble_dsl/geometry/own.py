@@ -45,7 +45,9 @@ class OwnBarrier:
         if not used:
             raise ModelError("the barrier is constant", span)
         plain = {symbol: sympy.Symbol(symbol.name) for symbol in expression.free_symbols}
-        plain |= {number: sympy.Rational(number) for number in expression.atoms(sympy.Float)}
+        # As an exponent, a fraction with a huge denominator would set sympy hunting for its roots.
+        inexact = expression.atoms(sympy.Float) - {p.exp for p in expression.atoms(sympy.Pow)}
+        plain |= {number: sympy.Rational(number) for number in inexact}
         names = played + aux if used & set(aux) else played
         own = cls(expression.xreplace(plain), list(map(sympy.Symbol, names)), theta, span)
         try:

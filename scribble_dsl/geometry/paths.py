@@ -16,7 +16,7 @@ from scribble_dsl.geometry.program import Program
 _STEPS_BETWEEN_CHARTS = 25
 _NEAR = 0.25  # the Newton decrement within which a point counts as on its path
 # Of the linear term's weight, from one point of a path to the next, and in all.
-_GREATEST_GROWTH, _LEAST_GROWTH, _LONGEST_PATH = 20.0, 1.01, 1e35
+_GREATEST_GROWTH, _LEAST_GROWTH, _LONGEST_PATH = 20.0, 1.1, 1e35
 
 
 def descend(chart: Chart, linear: Floats, tolerance: float, charts: int) -> tuple[Chart, float]:
@@ -57,7 +57,7 @@ def follow(chart: Chart, cost: Floats, tilt: Floats) -> Iterator[tuple[Chart, fl
 
 
 def enter(
-    program: Program, start: Floats, shift: Floats, widths: Floats, drift: Floats | None = None
+    program: Program, start: Floats, shift: Floats, widths: Floats, drift: Floats | None = None, pull: float = 1.0
 ) -> Iterator[tuple[Chart, float]]:
     """Heads for the inside, from a start whose slacks plus `shift` are inside, and whose
     equalities plus `drift` hold.
@@ -65,15 +65,20 @@ def enter(
     It lowers t in `slack + t * shift`. Each chart on the way has t for its last column, and comes
     with a bound on how much further t can fall: below zero is inside, and a limit of zero means
     that the set has no interior.
+
+    A pull toward the start keeps the path bounded even where the set is not. At full strength it
+    makes the start a minimiser, but may hold back a variable that has far to go.
     """
     drift = np.zeros_like(program.equality_offset) if drift is None else drift
     shifted = _with_shift(program, shift, drift)
     origin = np.append(start, 1.0)
     chart = chart_near(shifted, origin, np.append(widths, 1.0)).whitened(origin)
-    # This tilt makes the start a minimiser, and keeps the path bounded even where the set is not.
     tilt = -barrier.derivatives(shifted.cones, shifted.slack(origin))[0] @ shifted.matrix
     cost = np.zeros_like(origin)
     cost[-1] = 1.0
+    if pull < 1:
+        tilt = np.append(pull * tilt[:-1], shifted.matrix.shape[0])
+        chart, _ = descend(chart, tilt, _NEAR, charts=8)
     for reached, weight in follow(chart, cost, tilt):
         yield reached, shifted.matrix.shape[0] / weight
 

@@ -38,10 +38,6 @@ def symbols(body: Body) -> list[sympy.Symbol]:
     return [sympy.Symbol(name) for name in body.conic.names]
 
 
-def terms(body: Body) -> list[Term]:
-    return excerpt(body, None, math.inf).terms
-
-
 def excerpt(body: Body, own: OwnBarrier | None, room: float) -> Excerpt:
     """The first logarithms that together have at most `room` coefficients."""
     if own:

@@ -51,6 +51,11 @@ def test_a_start_far_outside_a_nested_cone_is_no_obstacle(constraint):
     assert sd.parse(f"var x[3] in [0, 2]; {constraint}").dimension == 3
 
 
+def test_an_auxiliary_variable_that_starts_far_too_small_is_no_obstacle():
+    tiny = "var x[2], t; norm(x) <= t; t <= 1e-7; geo_mean(x, [1, 2]) >= 1e-9"
+    assert sd.parse(f"{tiny}; var a; exp(a) <= 2 - a^2").dimension == 4
+
+
 def test_a_variable_that_is_forced_to_zero_is_exactly_zero():
     model = sd.parse("var X[3, 3] symmetric; X >> 0; trace(X) == 1; X[1, 1] <= 0")
     plays = sd.run(model, np.random.default_rng(0).normal(size=(50, 9)), keep_points=True).points
