@@ -121,7 +121,8 @@ class _Constraints:
         symbols = sorted(expression.free_symbols, key=self._columns.__getitem__)
         columns, found = [self._columns[symbol] for symbol in symbols], {}
         for powers, coefficient in sympy.Poly(expression, *symbols).terms():
-            i, j, *_ = [*np.repeat(columns, powers).tolist(), self._one, self._one]
+            factors = [k for k, power in zip(columns, powers, strict=True) for _ in range(power)]
+            i, j = [*factors, self._one, self._one][:2]
             found[i, j] = float(coefficient) if coefficient.is_real else np.nan
         return found
 

@@ -27,11 +27,12 @@ def disagreements(
         gradient, root = barrier.derivatives(alone, entries)
         sizes = np.linalg.norm(root.toarray(), axis=0)
         change = rng.normal(size=len(entries)) / np.where(sizes > 0, sizes, np.inf)
-        found = barrier.value(alone, entries), gradient @ change, np.sum((root @ change) ** 2)
+        curvature = float(np.sum((root @ change) ** 2))
+        found = barrier.value(alone, entries), float(gradient @ change), curvature
         exact = jets.precisely(definition, entries, change, order=2)
         for part, computed, defined in zip(_PARTS, found, map(float, exact), strict=True):
             if not abs(computed - defined) <= tolerance * (1 + abs(defined)):
-                yield f"the {name} kernel's {part}", float(computed), defined
+                yield f"the {name} kernel's {part}", computed, defined
 
 
 def _one_of_each(

@@ -27,6 +27,7 @@ _MOST_NOISE = 2e-3
 _DECADES = 14
 _PATH_POINTS = 12
 _BISECTIONS = 60
+_HEAVY = 1e4  # beside a cost of this size in the local norm, a path's tilt is negligible
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class Domain:
                 holds = barrier.value(program.cones, slack + middle * change) < math.inf
                 inside, outside = (middle, outside) if holds else (inside, middle)
             steps = inside * (1 - 1 / decades)
-        return steps, [start + step * move for step in steps], outside
+        return steps.astype(float), [start + step * move for step in steps], outside
 
     def _lifted_ladder(self, start: Floats, move: Floats) -> tuple[Floats, list[Floats], float]:
         """The central path that maximises the step, over the step and the lifts."""
@@ -136,8 +137,8 @@ class Domain:
             for chart, weight in _follow(first, cost):
                 steps.append(chart.origin[0])
                 points.append(start + embedding @ chart.origin)
-                # The duality gap, doubled for the tilt and the inexact centring.
-                length = chart.origin[0] + 2 * (len(program.offset) + 1) / weight
+                if weight * first.spread(cost) > _HEAVY:  # the duality gap, with room to spare
+                    length = chart.origin[0] + 2 * (len(program.offset) + 1) / weight
         # The last two points only serve to place the boundary.
         return np.array(steps[:-2]), points[:-2], length
 

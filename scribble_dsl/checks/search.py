@@ -90,7 +90,8 @@ class Search:
         if not points:
             return
         self._evidence.counts["paths"] += 1
-        for index in {0, int(self._rng.integers(len(points))), len(points) - 1}:
+        indices = {0, int(self._rng.integers(len(points))), len(points) - 1}
+        for index in indices:
             self._visit(points[index])
 
     def _chain(self) -> None:
@@ -131,7 +132,7 @@ class Search:
         reach = 0.7
         for _ in range(steps):
             moves = [top.sharpest, top.flattest, self._random_move(top.spot)]
-            move = moves[min(self._rng.integers(4), 2)] * self._rng.choice([-1, 1])
+            move = moves[min(int(self._rng.integers(4)), 2)] * self._rng.choice([-1, 1])
             found = self._visit(top.spot.point + reach * move)
             if found and score(found) > score(top):
                 top, reach = found, min(2 * reach, 0.9)
@@ -196,7 +197,8 @@ class Search:
                 index = flags.argmax() if kind == NOT_CONVEX else np.nanargmax(ratio)
                 self._visit(_lifted(spot, ray, steps[index]))
         if drops.any() and evidence.is_open(NOT_CONVEX):
-            evidence.weigh_chord(*points.T[drops.argmax() :][:2], direction)
+            before, after = points.T[drops.argmax() :][:2]
+            evidence.weigh_chord(before, after, direction)
 
     def _weigh_end(self, ray: Ray) -> None:
         point, left = ray.points[-1][: self._leading], ray.length - ray.steps[-1]

@@ -54,6 +54,10 @@ def test_a_witness_breaks_self_concordance_in_sympy_too(name):
     assert failure.left > failure.right
 
 
+def test_a_path_that_creeps_along_the_boundary_does_not_place_it():
+    assert verify(CASES["pnorm3_epigraph"]["kset"], seed=5).ok
+
+
 def test_a_witness_breaks_theta_in_sympy_too():
     model = sd.parse(CASES["disc_theta_2pct"]["kset"])
     report = sd.verify(model)
