@@ -91,6 +91,8 @@ class Domain:
         count, noise = len(points), math.inf
         while count and not (noise := self._noise(points[count - 1], spot.point)) < _MOST_NOISE:
             count -= 1
+        if not count:  # the spot is as near the boundary as can be resolved
+            steps, points, noise, count = np.zeros(1), [spot.point], spot.noise, 1
         return Ray(move[: self.leading], steps[:count], points[:count], length, noise)
 
     def _spot(self, point: Floats, noise: float) -> Spot:

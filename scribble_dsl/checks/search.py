@@ -101,8 +101,6 @@ class Search:
             if spot is None:
                 return
             ray = self._shoot(spot, self._random_move(spot))
-            if not ray.points:
-                return
             # Mostly a shallow point, which leaves digits for the next ray.
             index = int(len(ray.points) * self._rng.random() ** 2)
             if spot := self._domain.spot(ray.points[index] + self._slide()):
@@ -174,11 +172,12 @@ class Search:
 
     def _shoot(self, spot: Spot, move: Floats) -> Ray:
         ray = self._domain.ray(spot, move)
-        if ray.points:
-            self._evidence.counts["rays"] += 1
-            self._scan(spot, ray)
-            if ray.length < math.inf and self._evidence.is_open(NO_BLOWUP):
-                self._weigh_end(ray)
+        self._evidence.counts["rays"] += 1
+        self._scan(spot, ray)
+        if ray.length == math.inf:
+            self._visit(ray.points[-1])
+        elif self._evidence.is_open(NO_BLOWUP):
+            self._weigh_end(ray)
         return ray
 
     def _scan(self, spot: Spot, ray: Ray) -> None:
