@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.errors import ModelError
-from scribble_dsl.learners import loop, methods
-from scribble_dsl.learners.protocol import Options, State
+from scribble_dsl.learners import loop
+from scribble_dsl.learners.choice import choose, start
 from scribble_dsl.model import Model
 
 
@@ -88,31 +87,3 @@ def finite(value: Any, kind: str, id: object) -> float:
     except (TypeError, OverflowError):
         shown = repr(value)
     raise ValueError(f"the {kind} of play {id} is {shown}; it has to be one finite number")
-
-
-def choose(
-    model: Model, method: str | None, seed: int | None, rounds: int | None, loss_bound: float | None
-) -> tuple[str, Options]:
-    """The method and its options, checked; the file's settings stand in for those not given."""
-    settings = model.description.settings
-    method = method or settings.method or methods.DEFAULT
-    methods.find(method)
-    seed = whole(settings.seed or 0 if seed is None else seed, "the seed", least=0)
-    rounds = settings.rounds if rounds is None else whole(rounds, "the number of rounds", least=1)
-    if loss_bound is not None and not 0 < loss_bound < math.inf:
-        raise ValueError(f"loss_bound has to be a positive number, not {loss_bound}")
-    return method, Options(seed, rounds, loss_bound)
-
-
-def whole(value: Any, what: str, least: int) -> int:
-    if not isinstance(value, numbers.Real) or value % 1 != 0 or value < least:
-        raise ValueError(f"{what} has to be a whole number, at least {least}, not {value!r}")
-    return int(float(value)) if not isinstance(value, numbers.Integral) else int(value)
-
-
-def start(model: Model, method: str, options: Options) -> State:
-    point = model.named(model.center)
-    if not model.dimension:
-        shown = ", ".join(f"{name} = {value:g}" for name, value in list(point.items())[:6])
-        raise ModelError(f"the set is a single point ({shown}), so there is nothing to learn")
-    return methods.find(method).create(model.arena, options)

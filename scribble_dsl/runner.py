@@ -13,7 +13,7 @@ from scribble_dsl.checks.validation import Audit
 from scribble_dsl.environments.declared import DeclaredEnvironment
 from scribble_dsl.environments.sources import Oblivious, TableEnvironment
 from scribble_dsl.errors import ModelError
-from scribble_dsl.learners import loop, methods
+from scribble_dsl.learners import choice, loop, methods
 from scribble_dsl.learners.protocol import State
 from scribble_dsl.model import Model
 from scribble_dsl.result import Hindsight, Result
@@ -43,6 +43,8 @@ def run(
     rounds: int | None = None,
     keep_points: bool = False,
     loss_bound: float | None = None,
+    exploration: float | None = None,
+    forget: float | None = None,
     validate: bool = False,
     progress: Progress | None = None,
 ) -> Result:
@@ -52,7 +54,7 @@ def run(
     function `(round, x) -> float`, whose rounds count from 1. `progress(done, rounds)` is called
     several times a second. `validate` holds a few rounds against cvxpy, in `result.validation`.
     """
-    method, options = learner.choose(model, method, seed, rounds, loss_bound)
+    method, options = choice.choose(model, method, seed, rounds, loss_bound, exploration, forget)
     model.center  # noqa: B018 (an unbounded set is the first thing to say)
     environment = _environment(model, losses, rewards, options.seed)
     if callable(environment):
@@ -64,7 +66,7 @@ def run(
         if loss_bound is None and methods.find(method).needs_loss_bound:
             loss_bound = result.loss_bound(model, environment, rounds) or 1.0
     options = replace(options, rounds=rounds, loss_bound=loss_bound)
-    state = learner.start(model, method, options)
+    state = choice.start(model, method, options)
     audit = Audit(model.description, model.arena, rounds) if validate else None
     record = _Record(state, rounds, len(model.names), keep_points, progress, audit)
 

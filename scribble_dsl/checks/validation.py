@@ -87,7 +87,7 @@ class Audit:
         if isinstance(learner, paper.Paper):
             eta, steps = learner.eta, 0 if learner.exact else _MOST_STEPS
         elif isinstance(learner, scribble.Scribble):
-            eta, steps = learner.tally[0]["eta"], _MOST_STEPS
+            eta, steps = learner.rate(), _MOST_STEPS
         else:
             return
         # A learner that only steps toward the argmin has its copy go the rest of the way.

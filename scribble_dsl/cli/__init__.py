@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from scribble_dsl.cli.arguments import parser
+from scribble_dsl.errors import RefutedBarrier
 
 
 def console() -> int:
@@ -30,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except (ValueError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
-        return 2
+        return 1 if isinstance(error, RefutedBarrier) else 2
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130

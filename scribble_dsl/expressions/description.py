@@ -53,6 +53,8 @@ class Settings:
     rounds: int | None = None
     method: str | None = None
     seed: int | None = None
+    exploration: float | None = None
+    forget: float | None = None
 
 
 @dataclass

@@ -34,6 +34,13 @@ class Iterate(NamedTuple):
     def point(self) -> Floats:
         return self.image[len(self.by_slack) :]
 
+    def pull(self, cost: Floats) -> Floats:
+        """`cost . x`, over the leading columns, as a linear term in z."""
+        slacks = len(self.by_slack)
+        if hasattr(self.frame, "maps"):
+            return cost @ self.frame.maps[slacks : slacks + len(cost)]
+        return np.pad(cost, (0, len(self.z) - len(cost)))
+
     def blank_directions(self, count: int) -> algebra.Directions:
         sizes = len(self.cones.root_starts) - 1, len(self.z), len(self.z), len(self.image)
         return algebra.Directions(*(np.zeros((count, size)) for size in sizes))

@@ -11,6 +11,13 @@ from scribble_dsl.learners import protocol
 class Center(NamedTuple):
     point: Floats
 
+    @property
+    def retention(self) -> float:
+        return 1.0
+
+    def absorb(self, evidence: protocol.Evidence) -> None:
+        """It learns nothing."""
+
     def blank_ticket(self) -> Floats:
         return self.point[:0].copy()
 

@@ -16,10 +16,11 @@ DEFAULT = "scribble"
 class Method:
     create: Callable[[Body, Options], State]
     needs_loss_bound: bool = False
+    is_tunable: bool = False  # by `exploration` and `forget`
 
 
 METHODS = {
-    "scribble": Method(scribble.create),
+    "scribble": Method(scribble.create, is_tunable=True),
     "paper": Method(paper.create, needs_loss_bound=True),
     "newton": Method(functools.partial(paper.create, exact=False), needs_loss_bound=True),
     "center": Method(center.create),

@@ -41,6 +41,14 @@ class Paper(NamedTuple):
     eigen: Eigenproblem
     direction: Directions
 
+    @property
+    def retention(self) -> float:
+        return 1.0
+
+    def absorb(self, evidence: protocol.Evidence) -> None:
+        self.estimates[:] = evidence.rounds * self.at.pull(evidence.slope)
+        newton.minimize(self.at, self.eta * self.estimates, _EXACT, _MOST_STEPS)
+
     def blank_ticket(self) -> Floats:
         return np.zeros_like(self.estimates)
 

@@ -12,12 +12,36 @@ class Options:
     seed: int = 0
     rounds: int | None = None  # T
     loss_bound: float | None = None  # L
+    exploration: float = 1.0  # the share of each exploring step that is taken
+    forget: float | None = None  # a half-life, in outcomes
+
+    @property
+    def retention(self) -> float:
+        """The weight that all that was learnt keeps, with each new outcome."""
+        return 0.5 ** (1 / self.forget) if self.forget else 1.0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A regression on the plays of earlier sets, in this set's played variables."""
+
+    slope: Floats
+    moves: Floats  # the plays, one a row, less their mean and weighted by age
+    rounds: float  # the sum of those weights' squares
+    noise: float  # the standard deviation of the residuals
+    spread: float  # and that of the losses
 
 
 class State(Protocol):
     """What Python asks of a learner."""
 
+    @property
+    def retention(self) -> float: ...
+
     def blank_ticket(self) -> Floats: ...
+
+    def absorb(self, evidence: Evidence) -> None:
+        """Before its first outcome."""
 
     def recommend(self) -> Floats:
         """The point to settle on: the played variables, and perhaps auxiliary ones after them."""

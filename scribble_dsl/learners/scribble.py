@@ -19,7 +19,7 @@ import numpy as np
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled import random
-from scribble_dsl.compiled.jit import kernel
+from scribble_dsl.compiled.jit import entry, inline, kernel
 from scribble_dsl.compiled.vectors import accumulate, assign, combine
 from scribble_dsl.cones import product
 from scribble_dsl.geometry import frame, newton
@@ -38,8 +38,7 @@ TALLY = np.dtype(
     [
         ("squares", np.float64),  # the sum of the estimates' squared local norms
         ("peak", np.float64),  # the largest of those
-        ("eta", np.float64),
-        ("told", np.int64),
+        ("told", np.float64),
         ("fresh", np.int64),  # outcomes told since x last moved
         ("batch", np.int64),  # x moves after this many
         ("unused", np.int64),  # directions that are drawn and waiting
@@ -57,6 +56,17 @@ class Scribble(NamedTuple):
     gauge: Any  # one residuals.GAUGE
     theta: float
     dimension: int
+    exploration: float
+    retention: float
+
+    def absorb(self, evidence: protocol.Evidence) -> None:
+        """As if it had made so many estimates itself, with this slope for their mean."""
+        tally, rounds = self.tally[0], evidence.rounds
+        self.gauge["unit"] = evidence.spread
+        self.estimates[:] = rounds / evidence.spread * self.at.pull(evidence.slope)
+        typical = 2 * self.dimension / self.exploration**2
+        tally["squares"], tally["peak"], tally["told"] = rounds * typical, 4 * typical, rounds
+        tally["fresh"] = 1
 
     def blank_ticket(self) -> Floats:
         """The direction's dual, then the step's weight."""
@@ -64,8 +74,11 @@ class Scribble(NamedTuple):
 
     def recommend(self) -> Floats:
         at = copy.deepcopy(self.at)
-        newton.minimize(at, self.tally[0]["eta"] * self.estimates, 1e-3, 100)
+        newton.minimize(at, self.rate() * self.estimates, 1e-3, 100)
         return at.point
+
+    def rate(self) -> float:
+        return float(_rate_of(self.tally[0], self.theta, self.exploration))
 
 
 def create(body: Body, options: protocol.Options) -> Scribble:
@@ -82,6 +95,8 @@ def create(body: Body, options: protocol.Options) -> Scribble:
         np.zeros(1, residuals.GAUGE),
         float(body.theta),
         body.dimension,
+        options.exploration,
+        options.retention,
     )
 
 
@@ -103,6 +118,7 @@ def _ask(learner: Scribble, play: Floats, ticket: Floats) -> None:
     ahead, behind = product.chord(cones, cones.blocks, at.image, at.by_slack, image, _LONGEST_STEP)
     if not ahead * behind > 0:  # x is so near a curved boundary that no step can be told from none
         ahead = behind = _NO_STEP
+    ahead, behind = learner.exploration * ahead, learner.exploration * behind
     step = ahead if random.uniform(learner.stream) * (ahead + behind) < behind else -behind
     columns = len(at.by_slack)
     combine(play, at.image[columns:], step, image[columns:])
@@ -112,7 +128,12 @@ def _ask(learner: Scribble, play: Floats, ticket: Floats) -> None:
 
 @protocol.tell.register(Scribble)
 def _tell(learner: Scribble, ticket: Floats, loss: float) -> None:
-    tally = learner.tally[0]
+    tally, retention = learner.tally[0], learner.retention
+    if retention < 1:
+        assign(learner.estimates, retention, learner.estimates)
+        tally.squares, tally.peak = retention * tally.squares, retention * tally.peak
+        tally.told *= retention
+        learner.gauge[0].largest *= retention
     weighted = residuals.residual(learner.gauge[0], loss) * ticket[-1]
     accumulate(learner.estimates, weighted, ticket)
     square = learner.dimension * weighted**2  # a dual's squared local norm has mean n
@@ -122,19 +143,30 @@ def _tell(learner: Scribble, ticket: Floats, loss: float) -> None:
     tally.fresh += 1
 
 
+@inline
+def _rate(tally: Any, theta: float, exploration: float) -> float:
+    """Theorem 5.3's eta, on the sizes seen, capped so that no one estimate moves x far."""
+    if not tally.peak > 0:
+        return 0.0
+    balanced = theta * math.log(1 + tally.told) / (4 * tally.squares)
+    return math.sqrt(min(balanced, exploration**2 / tally.peak))
+
+
+@entry
+def _rate_of(tally: Any, theta: float, exploration: float) -> float:
+    return _rate(tally, theta, exploration)
+
+
 @kernel
 def _move(learner: Scribble) -> None:
     """Takes x toward the regularised leader, and sets how long it will stay there."""
     at, tally = learner.at, learner.tally[0]
     fresh, tally.fresh = tally.fresh, 0
-    if tally.squares == 0:
+    eta = _rate(tally, learner.theta, learner.exploration)
+    if eta == 0:
         return
-    # Theorem 5.3's rate, on the sizes seen, capped so that no one estimate moves x far.
-    balanced = learner.theta * math.log(tally.told) / (4 * tally.squares)
-    tally.eta = math.sqrt(min(balanced, 1 / tally.peak))
-
     for attempt in range(_MOST_CATCHING_UP):
-        newton.aim(at, tally.eta, learner.estimates)
+        newton.aim(at, eta, learner.estimates)
         stride = product.movement(at.cones, at.cones.blocks, at.root, at.step_image)
         newton.advance(at, 1 / (1 + stride))
         combine(at.trial_image, at.image, -1.0, learner.anchor)

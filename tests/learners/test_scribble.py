@@ -64,3 +64,18 @@ def test_ten_million_rounds_in_a_thin_rotated_polytope():
     assert (y[:, :3].min(axis=0) >= 0).all() and (y[:, :3].max(axis=0) <= [1e-6, 1, 100]).all()
     assert np.abs(y[:, 3] - 3).max() < 1e-9
     assert result.regret < 1e-3 * result.center_regret
+
+
+def test_exploration_shortens_the_steps_and_still_learns():
+    model, table = sets.model("simplex"), np.tile(F, (20_000, 1))
+    full, short = (sd.run(model, table, keep_points=True, exploration=a) for a in (1, 0.1))
+    assert np.abs(short.points[0] - model.center).max() < 0.1
+    assert short.points.min() > 1e3 * full.points.min()
+    assert np.abs(np.diff(short.points, axis=0)).max() < 0.25
+    assert short.regret < 0.1 * short.center_regret
+
+
+def test_forgetting_follows_a_drifting_world():
+    table = np.vstack([np.tile(F, (5000, 1)), np.tile(-F, (2000, 1))])
+    steady, drifting = (sd.run(sets.model("simplex"), table, forget=h) for h in (None, 200))
+    assert drifting.recommended[3] > 0.8 > 0.1 > steady.recommended[3]

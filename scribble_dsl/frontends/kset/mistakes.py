@@ -28,6 +28,8 @@ _STATEMENT_WORDS = (
     "rounds",
     "method",
     "seed",
+    "exploration",
+    "forget",
     "barrier",
     "theta",
 )

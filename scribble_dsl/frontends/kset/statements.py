@@ -230,7 +230,15 @@ class Reader:
         name, settings = str(word).lower(), self.description.settings
         if getattr(settings, name) is not None:
             raise ModelError(f"{name} is set twice", fix="Keep one of the two lines.")
-        if name != "method":
+        if name == "exploration":
+            settings.exploration = number(self.evaluator.constant(body, name).expression, name)
+            if not 0 < settings.exploration <= 1:
+                raise ModelError("exploration has to be above 0 and at most 1")
+        elif name == "forget":
+            settings.forget = number(self.evaluator.constant(body, name).expression, name)
+            if not settings.forget >= 1:
+                raise ModelError("forget is a half-life in rounds, and has to be at least 1")
+        elif name != "method":
             value = self.evaluator.constant(body, name).expression
             setattr(settings, name, integer(value, name, least=1 if name == "rounds" else 0))
         elif kind(body) in ("NAME", "STRING"):

@@ -1,0 +1,66 @@
+"""From what the user asked for to a learner at its first round."""
+
+import math
+import numbers
+from typing import Any, Protocol
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.errors import ModelError
+from scribble_dsl.expressions.description import Description
+from scribble_dsl.geometry.body import Body
+from scribble_dsl.learners import methods
+from scribble_dsl.learners.protocol import Options, State
+
+
+class Playable(Protocol):
+    """What a learner needs of a `Model`."""
+
+    names: list[str]
+    description: Description
+
+    @property
+    def arena(self) -> Body: ...
+
+    @property
+    def center(self) -> Floats: ...
+
+
+def choose(
+    model: Playable,
+    method: str | None = None,
+    seed: int | None = None,
+    rounds: int | None = None,
+    loss_bound: float | None = None,
+    exploration: float | None = None,
+    forget: float | None = None,
+) -> tuple[str, Options]:
+    """The method and its options, checked. The file's settings stand in for those not given."""
+    settings = model.description.settings
+    method = method or settings.method or methods.DEFAULT
+    if not methods.find(method).is_tunable and (exploration not in (None, 1) or forget is not None):
+        raise ValueError(f"the method `{method}` takes neither `exploration` nor `forget`")
+    seed = whole(settings.seed or 0 if seed is None else seed, "the seed", least=0)
+    rounds = settings.rounds if rounds is None else whole(rounds, "the number of rounds", least=1)
+    exploration = (settings.exploration or 1.0) if exploration is None else exploration
+    forget = settings.forget if forget is None else forget
+    if loss_bound is not None and not 0 < loss_bound < math.inf:
+        raise ValueError(f"loss_bound has to be a positive number, not {loss_bound}")
+    if not 0 < exploration <= 1:
+        raise ValueError(f"exploration has to be above 0 and at most 1, not {exploration}")
+    if forget is not None and not 1 <= forget < math.inf:
+        raise ValueError(f"forget is a half-life in rounds, at least 1, not {forget}")
+    return method, Options(seed, rounds, loss_bound, float(exploration), forget)
+
+
+def whole(value: Any, what: str, least: int) -> int:
+    if not isinstance(value, numbers.Real) or value % 1 != 0 or value < least:
+        raise ValueError(f"{what} has to be a whole number, at least {least}, not {value!r}")
+    return int(value) if isinstance(value, numbers.Integral) else int(float(value))
+
+
+def start(model: Playable, method: str, options: Options) -> State:
+    point = zip(model.names[:6], model.center, strict=False)
+    if not model.arena.dimension:
+        shown = ", ".join(f"{name} = {value:g}" for name, value in point)
+        raise ModelError(f"the set is a single point ({shown}), so there is nothing to learn")
+    return methods.find(method).create(model.arena, options)
