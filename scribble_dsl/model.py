@@ -22,6 +22,7 @@ from scribble_dsl.geometry.optimum import Optimizer
 from scribble_dsl.geometry.own import OwnBarrier, OwnBody, OwnMarginal
 
 if TYPE_CHECKING:
+    from scribble_dsl.checks.verifier import Verification
     from scribble_dsl.geometry.symbolic import Term
 
 Vector = ArrayLike | Mapping[str, float]
@@ -58,7 +59,7 @@ class Model:
     def with_barrier(self, expression: Any, theta: float | None = None) -> "Model":
         """The same set with a barrier of your own: a sympy expression in `symbols`."""
         other = copy.copy(self)
-        for derived in ("arena", "barrier"):
+        for derived in ("arena", "barrier", "verification"):
             vars(other).pop(derived, None)
         other.own = OwnBarrier.of(expression, self.names, self._aux, theta, None)
         return other
@@ -71,13 +72,18 @@ class Model:
         return list(map(sympy.Symbol, self.names))
 
     @cached_property
+    def verification(self) -> "Verification":
+        """What a run relies on: a quick pass over a derived barrier, a full one over your own."""
+        from scribble_dsl.checks.verifier import verify
+
+        return verify(self.body, self.own, quick=self.own is None)
+
+    @cached_property
     def arena(self) -> body.Body:
         """The body that learners play in. A barrier of the user's own has to pass `verify` first."""
         if self.own is None or self.body.unbounded or not self.dimension:
             return self.body
-        from scribble_dsl.checks.verifier import verify
-
-        report = verify(self.body, self.own)
+        report = self.verification
         if not report.ok:
             raise RefutedBarrier("no learner will use this barrier", self.own.span, str(report))
         return OwnBody.of(self.body, self.own, self.own.theta or report.theta_seen)

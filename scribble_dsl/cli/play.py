@@ -15,7 +15,7 @@ def run(arguments: Namespace) -> int:
     model = read_model(arguments)
     model.center  # noqa: B018 (an unbounded set is the first thing to say)
     _check_destination(arguments)
-    verification = sd.verify(model, quick=True)
+    verification = model.verification
     if not verification.ok:
         print(verification, file=sys.stderr)
         return 1

@@ -20,7 +20,7 @@ import numpy as np
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled import random
 from scribble_dsl.compiled.jit import entry, inline, kernel
-from scribble_dsl.compiled.vectors import accumulate, assign, combine
+from scribble_dsl.compiled.vectors import accumulate, assign, combine, dot
 from scribble_dsl.cones import product
 from scribble_dsl.geometry import frame, newton
 from scribble_dsl.geometry.body import Body
@@ -78,7 +78,7 @@ class Scribble(NamedTuple):
         return at.point
 
     def rate(self) -> float:
-        return float(_rate_of(self.tally[0], self.theta, self.exploration))
+        return float(_rate_of(self))
 
 
 def create(body: Body, options: protocol.Options) -> Scribble:
@@ -144,17 +144,22 @@ def _tell(learner: Scribble, ticket: Floats, loss: float) -> None:
 
 
 @inline
-def _rate(tally: Any, theta: float, exploration: float) -> float:
-    """Theorem 5.3's eta, on the sizes seen, capped so that no one estimate moves x far."""
+def _rate(learner: Scribble) -> float:
+    """Theorem 5.3's eta, on the sizes seen, with two caps."""
+    tally, theta = learner.tally[0], learner.theta
     if not tally.peak > 0:
         return 0.0
-    balanced = theta * math.log(1 + tally.told) / (4 * tally.squares)
-    return math.sqrt(min(balanced, exploration**2 / tally.peak))
+    balanced = math.sqrt(theta * math.log(1 + tally.told) / (4 * tally.squares))
+    # No one estimate moves x far.
+    steady = learner.exploration / math.sqrt(tally.peak)
+    # x stays about 1 / t of the way from the boundary, or it could never come back from there.
+    recoverable = theta * tally.told / abs(dot(learner.estimates, learner.at.z))
+    return min(balanced, steady, recoverable)
 
 
 @entry
-def _rate_of(tally: Any, theta: float, exploration: float) -> float:
-    return _rate(tally, theta, exploration)
+def _rate_of(learner: Scribble) -> float:
+    return _rate(learner)
 
 
 @kernel
@@ -162,7 +167,7 @@ def _move(learner: Scribble) -> None:
     """Takes x toward the regularised leader, and sets how long it will stay there."""
     at, tally = learner.at, learner.tally[0]
     fresh, tally.fresh = tally.fresh, 0
-    eta = _rate(tally, learner.theta, learner.exploration)
+    eta = _rate(learner)
     if eta == 0:
         return
     for attempt in range(_MOST_CATCHING_UP):
