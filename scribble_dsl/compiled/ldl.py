@@ -47,7 +47,9 @@ def analyse(lower: Csr, diagonal: Floats, floors: Floats) -> Factor:
         diagonal,
         floors,
         Csr(starts.astype(np.uint32), rows, np.zeros(len(rows))),
-        *(part.astype(np.uint32) for part in (by_row.indptr, by_row.indices, by_row.data)),
+        by_row.indptr.astype(np.uint32),
+        by_row.indices.astype(np.uint32),
+        by_row.data.astype(np.uint32),
         np.zeros(size),
         np.zeros(size),
     )
@@ -90,7 +92,9 @@ def factorize(factor: Factor) -> None:
             size += abs(scaled * by_column.values[place])
         if factor.floors[i] > 0:
             sound = pivot > _CANCELLED * size
-            factor.inverse_pivots[i] = 1 / (pivot if sound else _CANCELLED * size + factor.floors[i])
+            factor.inverse_pivots[i] = 1 / (
+                pivot if sound else _CANCELLED * size + factor.floors[i]
+            )
         elif factor.diagonal[i] < 0:
             factor.inverse_pivots[i] = 1 / min(pivot, factor.diagonal[i])
         else:

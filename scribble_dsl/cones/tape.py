@@ -45,7 +45,13 @@ def run(code: Code, inputs: Floats) -> None:
         elif operation == EXP:
             a = math.exp(a)
         else:
-            a = math.sin(a) if operation == SIN else math.cos(a) if operation == COS else math.tan(a)
+            a = (
+                math.sin(a)
+                if operation == SIN
+                else math.cos(a)
+                if operation == COS
+                else math.tan(a)
+            )
         values[first + i] = a
 
 
@@ -91,7 +97,9 @@ class Tape:
         binary = {ADD: operator.add, MULTIPLY: operator.mul, POWER: operator.pow}
         unary = {code: getattr(mpmath, name) for name, code in _FUNCTIONS.items()}
         values = [mpmath.mpf(entry) for entry in point]
-        values += [c._to_mpmath(mpmath.mp.prec, False) if c.is_real else mpmath.nan for c in self.constants]
+        values += [
+            c._to_mpmath(mpmath.mp.prec, False) if c.is_real else mpmath.nan for c in self.constants
+        ]
         for operation, a, b in self.code.instructions.tolist():
             try:
                 if operation in binary:

@@ -71,7 +71,7 @@ def _in_domain(x: Floats) -> Floats:
     return np.where(x >= 0, np.abs(x), np.nan)
 
 
-def _spectrum(of: Callable[[Floats], Floats], matrix: Floats) -> Floats:
+def _spectrum(of: Callable[..., np.ndarray], matrix: Floats) -> Floats:
     """LAPACK raises for a matrix that is not finite."""
-    finite = np.isfinite(matrix).all(axis=(-1, -2))[..., None]
+    finite = np.isfinite(matrix).all(axis=(-1, -2), keepdims=True)[..., 0]
     return np.where(finite, of(np.where(finite[..., None], matrix, 0)), np.nan)

@@ -11,9 +11,9 @@ from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.errors import ModelError, UnboundedSet
 from scribble_dsl.geometry import faces, newton, paths, recession
 from scribble_dsl.geometry.charts import Chart, fastest
-from scribble_dsl.geometry.dense_chart import DenseChart
 from scribble_dsl.geometry.conflict import explain_empty
 from scribble_dsl.geometry.conic import ConicSet
+from scribble_dsl.geometry.dense_chart import DenseChart
 from scribble_dsl.geometry.hull import Hull, line_columns
 from scribble_dsl.geometry.interior import Interior, find_interior
 from scribble_dsl.geometry.linear import ill_conditioned
@@ -47,7 +47,9 @@ class Body:
     @property
     def logarithms(self) -> int:
         """Of the derived barrier, counting both rows of a pair as one."""
-        return len(self.conic.rows) - len(self.pairs) + sum(block.theta for block in self.conic.blocks)
+        return (
+            len(self.conic.rows) - len(self.pairs) + sum(block.theta for block in self.conic.blocks)
+        )
 
     @property
     def center(self) -> Floats:
@@ -149,7 +151,9 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
     if conic.played < len(conic.names):
         _, grows = recession.find_ray(hull, first_column=conic.played)
         if grows.any():
-            notes["inequalities that auxiliary variables can always meet, dropped"] += int(grows.sum())
+            notes["inequalities that auxiliary variables can always meet, dropped"] += int(
+                grows.sum()
+            )
             return faces.without_growing(conic, grows)
     ray, grows = recession.find_ray(hull)
     if grows.any():

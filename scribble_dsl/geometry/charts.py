@@ -23,10 +23,14 @@ def chart_near(program: Program, guess: Floats, widths: Floats) -> Chart:
 def fastest(chart: Chart) -> Chart:
     """The chart, whitened at the same point, in which directions are drawn most quickly."""
     program = chart.program
-    if isinstance(chart, SparseChart) or _DENSE_ADVANTAGE * 2 * _entries(program) > _dense_work(program):
+    if isinstance(chart, SparseChart) or _DENSE_ADVANTAGE * 2 * _entries(program) > _dense_work(
+        program
+    ):
         return chart
     widths = chart.widths()
-    rival = SparseChart.near(program, chart.origin, np.where(widths > 0, widths, widths.max())).whitened(chart.origin)
+    rival = SparseChart.near(
+        program, chart.origin, np.where(widths > 0, widths, widths.max())
+    ).whitened(chart.origin)
     is_skewed = (widths > 100 * rival.units).any()  # which normal equations would square
     return chart if is_skewed or _DENSE_ADVANTAGE * rival.work > _dense_work(program) else rival
 

@@ -39,7 +39,7 @@ def without_growing(conic: ConicSet, grows: Flags) -> ConicSet:
 
 
 def implied_rows(conic: ConicSet) -> Rows:
-    """The rows, and the linear inequalities that the blocks imply, which may hide equalities too."""
+    """The rows, and the linear inequalities that the blocks imply, which may hide equalities."""
     return _assembled(conic, [_Parts(nonnegative=list(_implied(b))) for b in conic.blocks]).rows
 
 

@@ -33,7 +33,7 @@ def find_hull(simplified: Simplified) -> Hull:
     conic = replace(conic, equalities=conic.equalities.take(independent))
     program = Program.of(conic)
     guess, widths = _survey(program, simplified.lower, simplified.upper)
-    if not (1 / _EXTREME < widths.min() and max(widths.max(), np.abs(guess).max()) < _EXTREME):
+    if not (widths.min() > 1 / _EXTREME and max(widths.max(), np.abs(guess).max()) < _EXTREME):
         raise ill_conditioned(f"its sizes have to lie between {1 / _EXTREME:g} and {_EXTREME:g}")
 
     auxiliary = columns - conic.played

@@ -35,15 +35,15 @@ def find_interior(conic: ConicSet, notes: Counter[str]) -> Interior:
             if searched is None:
                 raise
             raise _too_thin() from None  # a linear program took the set for a flat one
-        notes["dependent equalities dropped"] += len(simplified.conic.equalities) - len(
-            hull.conic.equalities
-        )
-        found = with_constants_pinned(hull)
-        if found is None:
-            if searched == len(hull.conic.equalities):
-                raise _too_thin()
-            searched = len(hull.conic.equalities)
-            found = _enter_rows(hull, simplified.pairs, notes)
+        independent = len(hull.conic.equalities)
+        notes["dependent equalities dropped"] += len(simplified.conic.equalities) - independent
+        if pinned := with_constants_pinned(hull):
+            conic = pinned
+            continue
+        if searched == independent:
+            raise _too_thin()
+        searched = independent
+        found = _enter_rows(hull, simplified.pairs, notes)
         if not isinstance(found, ConicSet):
             found = _enter_blocks(hull, found, notes)
         if not isinstance(found, ConicSet):
@@ -87,7 +87,9 @@ def _loosest_point(hull: Hull, rows: Rows) -> tuple[Floats, Flags]:
     matrix, units = rows.expression.matrix(program.columns), sparse.diags_array(hull.widths)
     slack = settled(rows.expression, start, hull.widths)
     # The cone over the set, in units of the widths, with a last row for its height.
-    cone = sparse.block_array([[matrix @ units, slack[:, None]], [None, np.ones((1, 1))]], format="csr")
+    cone = sparse.block_array(
+        [[matrix @ units, slack[:, None]], [None, np.ones((1, 1))]], format="csr"
+    )
     equalities = sparse.csr_array(program.equalities @ units)
     equalities.resize((equalities.shape[0], program.columns + 1))
     ray, loose = loosest(cone, equalities)

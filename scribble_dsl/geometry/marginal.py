@@ -87,7 +87,9 @@ class Marginal:
     def _lifted_inside(self, x: Floats) -> Floats:
         point = self._lifted(x)
         if point is None:
-            raise ValueError("the barrier has no derivatives at a point that is not strictly inside")
+            raise ValueError(
+                "the barrier has no derivatives at a point that is not strictly inside"
+            )
         return point
 
     def _auxiliary_moves(self, point: Floats) -> Floats:

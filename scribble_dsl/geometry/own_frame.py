@@ -67,7 +67,9 @@ def _factorize(frame: OwnFrame, cones: Cones, image: Floats, root: Floats) -> No
         clear(frame.curved[j])
     for k in range(len(frame.cells)):
         entry = code.values[code.outputs[1 + named + k]]
-        accumulate(frame.curved[frame.cells[k, 0]], entry, frame.maps[frame.first + frame.cells[k, 1]])
+        accumulate(
+            frame.curved[frame.cells[k, 0]], entry, frame.maps[frame.first + frame.cells[k, 1]]
+        )
 
     dense.scale(frame, cones, root)
     lapack.gram(frame.scaled, factor)

@@ -57,7 +57,12 @@ def follow(chart: Chart, cost: Floats, tilt: Floats) -> Iterator[tuple[Chart, fl
 
 
 def enter(
-    program: Program, start: Floats, shift: Floats, widths: Floats, drift: Floats | None = None, pull: float = 1.0
+    program: Program,
+    start: Floats,
+    shift: Floats,
+    widths: Floats,
+    drift: Floats | None = None,
+    pull: float = 1.0,
 ) -> Iterator[tuple[Chart, float]]:
     """Heads for the inside, from a start whose slacks plus `shift` are inside, and whose
     equalities plus `drift` hold.

@@ -74,7 +74,9 @@ def set_widths(saddle: Saddle, equalities: sparse.csr_array, widths: Floats) -> 
 
 def _order(stacked: sparse.csr_array, count: int) -> tuple[Integers, int]:
     """The order of the unknowns (variables, rows, equalities), and how many short rows lead it."""
-    pattern = sparse.csr_array((np.ones(stacked.nnz), stacked.indices, stacked.indptr), stacked.shape)
+    pattern = sparse.csr_array(
+        (np.ones(stacked.nnz), stacked.indices, stacked.indptr), stacked.shape
+    )
     variables, lengths = stacked.shape[1], np.diff(stacked.indptr)
     is_row = np.arange(len(lengths)) < count
     is_short = is_row & (lengths <= _SHORT)
@@ -90,7 +92,7 @@ def _order(stacked: sparse.csr_array, count: int) -> tuple[Integers, int]:
 
 
 def _minimum_degree(graph: sparse.csr_array) -> Floats:
-    """Each node's turn in SuperLU's ordering. Hubs, which make that take quadratic time, go last."""
+    """Each node's turn, by SuperLU. Hubs, which would take it quadratic time, go last."""
     from scipy.sparse.linalg import spilu
 
     degrees = np.diff(graph.indptr)

@@ -54,7 +54,9 @@ class SparseChart:
     def work(self) -> float:
         """About how many multiplications a direction takes."""
         system = self.whole.saddle
-        return 2.0 * len(system.factor.by_column.values) + len(system.entries) + len(system.unknowns)
+        return (
+            2.0 * len(system.factor.by_column.values) + len(system.entries) + len(system.unknowns)
+        )
 
     def whitened(self, origin: Floats) -> "SparseChart":
         """The chart about a point inside. The factorisation is indifferent to the columns' scales,
@@ -96,7 +98,7 @@ class SparseChart:
             equalities = program.equalities[:, program.played :]
             equalities = equalities[rank.independent_rows(equalities)]
             hidden = _system(program, program.played, equalities, self.units[program.played :])
-        kept = (1 - shrink) * self.moves.any(axis=1)
+        kept = np.where(self.moves.any(axis=1), 1 - shrink, 0.0)
         origin = np.concatenate([program.slack(self.origin), self.origin])
         return SparseFrame(origin, Csr.of(program.matrix), kept, whole, hidden)
 

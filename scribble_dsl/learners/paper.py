@@ -120,7 +120,9 @@ def create(body: Body, options: protocol.Options, exact: bool = True) -> Paper:
     lengths[:, size - n :] = np.linalg.qr(played / np.abs(played).max(), mode="r")
     work, counters = np.zeros(1 + 6 * n + 2 * n * n), np.zeros(3 + 5 * n, dtype=np.int64)
     square = np.zeros((n, n))
-    eigen = Eigenproblem(lengths, lengths.copy(), square, square.copy(), np.zeros(n), work, counters)
+    eigen = Eigenproblem(
+        lengths, lengths.copy(), square, square.copy(), np.zeros(n), work, counters
+    )
     direction = at.blank_directions(1)
     return Paper(at, np.zeros(size), eta, exact, random.seeded(options.seed), eigen, direction)
 

@@ -12,10 +12,9 @@ TEXTS = {
     "disc": "var x, y; x^2 + y^2 <= 1; barrier -2 log(1 - x^2 - y^2); theta 2",
     "weighted simplex": "var x[3] >= 0; sum(x) == 1; barrier -[1, 2, 3] @ log(x)",
     "diamond, which has a lift": (
-        "var x, y; abs(x) + abs(y) <= 1\n"
-        "barrier -log(1 - (x + y)^2) - log(1 - (x - y)^2); theta 2"
+        "var x, y; abs(x) + abs(y) <= 1\nbarrier -log(1 - (x + y)^2) - log(1 - (x - y)^2); theta 2"
     ),
-    "through aux": "var x; aux u; 0 <= u <= 1; 0 <= x <= u; barrier -log(x) - 2 log(u - x) - log(1 - u)",
+    "through aux": "var x; aux u; 0 <= x <= u <= 1; barrier -log(x) - 2 log(u - x) - log(1 - u)",
 }
 
 

@@ -76,6 +76,6 @@ def test_exploration_shortens_the_steps_and_still_learns():
 
 
 def test_forgetting_follows_a_drifting_world():
-    table = np.vstack([np.tile(F, (5000, 1)), np.tile(-F, (2000, 1))])
+    table = np.random.default_rng(0).normal(np.repeat([F, -F, F, -F], 5000, axis=0))
     steady, drifting = (sd.run(sets.model("simplex"), table, forget=h) for h in (None, 200))
-    assert drifting.recommended[3] > 0.8 > 0.1 > steady.recommended[3]
+    assert drifting.losses.mean() < min(-0.5, steady.losses.mean())
