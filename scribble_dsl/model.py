@@ -14,7 +14,7 @@ from scribble_dsl.errors import ModelError, RefutedBarrier
 from scribble_dsl.expressions.description import Constraint, Description, Origin, Relation
 from scribble_dsl.frontends import kset
 from scribble_dsl.frontends.files import read_model_file
-from scribble_dsl.geometry import body
+from scribble_dsl.geometry import body, rounding
 from scribble_dsl.geometry.lowering import lower
 from scribble_dsl.geometry.marginal import Marginal
 from scribble_dsl.geometry.membership import TOLERANCE, Membership, Violation
@@ -126,6 +126,14 @@ class Model:
         if not np.isfinite(cost).all():
             raise ValueError(f"the cost of {self.names[np.isfinite(cost).argmin()]} is not finite")
         return self._optimizer.minimize(cost)
+
+    def rounded(self, x: Vector, step: float) -> Floats:
+        """A point of K near `x` whose entries are multiples of `step`.
+
+        >>> parse("var x[3] >= 0; sum(x) == 1").rounded([0.334, 0.333, 0.333], 0.01).tolist()
+        [0.34, 0.33, 0.33]
+        """
+        return rounding.rounded(self.body, self.vector(x), step, lambda y: self.contains(y, 0.0))
 
     def ranges(self, count: int | None = None) -> tuple[Floats, Floats]:
         """The least and the greatest value in K of each variable, or of the first `count`."""

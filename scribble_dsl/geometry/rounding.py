@@ -1,0 +1,112 @@
+"""A point of K near a given one whose entries are all multiples of a step, such as a cent."""
+
+import math
+from collections.abc import Callable
+from decimal import Decimal
+
+import numpy as np
+from scipy import sparse
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.geometry.body import Body
+from scribble_dsl.geometry.linear import unit_rows
+from scribble_dsl.geometry.program import Program
+
+_MOST_STEPS = 1e13  # from zero; beyond that, floating point blurs neighbouring multiples
+_MOST_NODES = 20_000  # of branch and bound: unlike a time limit, this ends alike on every machine
+
+
+def rounded(body: Body, x: Floats, step: float, contains: Callable[[Floats], bool]) -> Floats:
+    """The nearest multiples that meet the linear constraints, if they meet the curved ones too.
+
+    If they do not, `x` is drawn toward x1, twice as far each time, until they do.
+    """
+    if not 0 < step < math.inf:
+        raise ValueError(f"the step to round to has to be a positive number, not {step}")
+    if not np.isfinite(x).all():
+        raise ValueError("only finite numbers can be rounded")
+    largest = np.abs(x).max()
+    if largest > _MOST_STEPS * step:
+        raise ValueError(f"a step of {step:g} is too fine for amounts as large as {largest:g}")
+    grid = _Grid(Program.of(body.conic).polyhedron(), body.chart.origin, step)
+    inward = body.chart.origin[: len(x)] - x
+    doublings = math.ceil(math.log2(1 + 8 * np.abs(inward).max() / step))
+    for pull in [0.0, *2.0 ** np.arange(-doublings, 1)]:
+        point = grid.nearest(x + pull * inward)
+        if point is None:
+            break
+        if contains(point):
+            return point
+    raise ValueError(
+        f"found no multiples of {step:g} that meet every constraint. Round to a finer step, "
+        "or make the totals and fixed amounts multiples of this one."
+    )
+
+
+class _Grid:
+    """The points of a polyhedron whose played entries are multiples of `step`."""
+
+    def __init__(self, program: Program, inside: Floats, step: float) -> None:
+        self._step, self._auxiliary = step, inside[program.played :]
+        rows = sparse.vstack([program.matrix, program.equalities], format="csr")
+        factors = unit_rows(rows)
+        self._rows = sparse.diags_array(factors) @ rows
+        self._offset = factors * np.concatenate([program.offset, program.equality_offset])
+        self._is_equality = np.arange(len(factors)) >= len(program.offset)
+
+    def nearest(self, target: Floats) -> Floats | None:
+        """Solved for the few steps by which to leave plain rounding, so that numbers stay small."""
+        counts = np.round(target / self._step)
+        start = np.concatenate([self._multiples(counts), self._auxiliary])
+        slack = self._rows @ start + self._offset
+        noise = 4 * np.finfo(float).eps * (abs(self._rows) @ np.abs(start) + np.abs(self._offset))
+        lowest = (-slack - noise) / self._step
+        highest = np.where(self._is_equality, (noise - slack) / self._step, np.inf)
+        if (lowest <= 0).all() and (highest >= 0).all():
+            return start[: len(target)]
+        moves = _shortest_moves(self._rows, lowest, highest, target / self._step - counts)
+        return None if moves is None else self._multiples(counts + moves)
+
+    def _multiples(self, counts: Floats) -> Floats:
+        """Multiplied in decimal: 123456 * 0.01 is 1234.56, not 1234.5600000000002."""
+        step = Decimal(str(self._step))
+        return np.array([float(int(count) * step) for count in counts])
+
+
+def _shortest_moves(
+    rows: sparse.csr_array, lowest: Floats, highest: Floats, wanted: Floats
+) -> Floats | None:
+    """Whole numbers m near `wanted` with lowest <= rows (m, u) <= highest for some real u.
+
+    (m - wanted)^2 grows by 1 - 2 wanted with a first step up and by 3 - 2 wanted with the second,
+    which is the price of all later ones too; steps down mirror that.
+    """
+    import highspy
+
+    size = len(wanted)
+    played, auxiliary = rows[:, :size], rows[:, size:]
+    matrix = sparse.hstack([played, played, -played, -played, auxiliary], format="csr")
+    parts = [size] * 4 + [auxiliary.shape[1]]
+    cost = np.concatenate([1 - 2 * wanted, 3 - 2 * wanted, 1 + 2 * wanted, 3 + 2 * wanted])
+    whole = np.arange(4 * size, dtype=np.int32)
+
+    solver = highspy.Highs()
+    solver.silent()
+    solver.setOptionValue("mip_feasibility_tolerance", 1e-9)
+    solver.setOptionValue("mip_max_nodes", _MOST_NODES)
+    solver.setOptionValue("mip_heuristic_run_feasibility_jump", False)  # slow to start
+    solver.addVars(
+        matrix.shape[1],
+        np.repeat([0, 0, 0, 0, -np.inf], parts),
+        np.repeat([1, np.inf, 1, np.inf, np.inf], parts),
+    )
+    pattern = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
+    solver.addRows(len(lowest), lowest, highest, matrix.nnz, *pattern, matrix.data)
+    solver.changeColsCost(len(whole), whole, cost)
+    solver.changeColsIntegrality(len(whole), whole, np.ones(len(whole), dtype=np.uint8))
+    solver.run()
+    solution = solver.getSolution()
+    if not solution.value_valid:
+        return None
+    steps = np.round(solution.col_value[: len(whole)]).reshape(4, size)
+    return np.array([1, 1, -1, -1]) @ steps
