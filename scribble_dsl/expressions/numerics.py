@@ -73,5 +73,5 @@ def _in_domain(x: Floats) -> Floats:
 
 def _spectrum(of: Callable[..., np.ndarray], matrix: Floats) -> Floats:
     """LAPACK raises for a matrix that is not finite."""
-    finite = np.isfinite(matrix).all(axis=(-1, -2), keepdims=True)[..., 0]
+    finite = np.asarray(np.isfinite(matrix).all(axis=(-1, -2)))[..., None]
     return np.where(finite, of(np.where(finite[..., None], matrix, 0)), np.nan)
