@@ -11,12 +11,19 @@ import numba
 from numba.core import event
 from numba.extending import overload
 
+from scribble_dsl.compiled.linking import LinkedOnly
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they go without reference counts, which would cost more than a
 # round does. Sums may be reordered, but NaN and infinity keep their meaning.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
-_INNER = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER = {
+    **_OPTIONS,
+    "pipeline_class": LinkedOnly,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
 _LAYERS = ("compiled", "cones", "geometry", "learners")  # the packages with kernels, lowest first
 
 
