@@ -11,6 +11,7 @@ SECTIONS = {
     "regret": "regret of scribble against the textbook's",
     "paper": "regret of newton against the textbook's, and of paper against Theorem 5.3",
     "large": "time and memory of sparse sets with up to 10,000 variables",
+    "live": "learning from late, lost and wild outcomes, and the time of ask and tell",
 }
 THREAD_LIMITS = (
     "MKL_NUM_THREADS",

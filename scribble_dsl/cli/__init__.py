@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from scribble_dsl.cli.arguments import parser
+from scribble_dsl.cli.arguments import parser, with_outcomes_attached
 from scribble_dsl.errors import RefutedBarrier
 
 
@@ -20,7 +20,7 @@ def console() -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = parser().parse_args(argv)
+    arguments = parser().parse_args(with_outcomes_attached(sys.argv[1:] if argv is None else argv))
     module, _, function = arguments.handler.partition(":")
     try:
         status: int = getattr(importlib.import_module(f"{__name__}.{module}"), function)(arguments)

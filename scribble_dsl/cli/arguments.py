@@ -1,6 +1,8 @@
 """The commands and their options. Nothing heavy is imported, so that `--help` is instant."""
 
 import argparse
+import math
+from collections.abc import Sequence
 from typing import Any
 
 
@@ -29,15 +31,68 @@ def parser() -> argparse.ArgumentParser:
     table = run.add_mutually_exclusive_group()
     table.add_argument("--losses", metavar="CSV", help="one row a round, one column a variable")
     table.add_argument("--rewards", metavar="CSV", help="the same, where more is better")
-    run.add_argument("--rounds", type=whole_number, metavar="T", help="how many rounds to play")
-    run.add_argument(
-        "--method", metavar="M", help="scribble (the default), paper, newton or center"
-    )
-    run.add_argument("--seed", type=whole_number, metavar="S", help="of all random draws (0)")
-    run.add_argument("--loss-bound", type=float, metavar="L", help="of Theorem 5.3 (worked out)")
+    _add_learner_options(run)
     run.add_argument("--validate", action="store_true", help="check it with cvxpy along the way")
     run.add_argument("--plays", metavar="CSV", help="write every play and its outcome here")
+    _add_live_commands(commands)
     return main
+
+
+def _add_live_commands(commands: Any) -> None:
+    ask = _command(commands, "ask", "live:ask", "the next live decision")
+    tell = _bare_command(commands, "tell", "live:tell", "report the outcome of a decision")
+    status = _bare_command(commands, "status", "status:status", "show the progress so far")
+    migrate = _command(commands, "migrate", "live:migrate", "move a state to a changed set")
+    for command in (ask, tell, status, migrate):
+        command.add_argument("--state", required=True, metavar="DB", help="the file that remembers")
+
+    ask.add_argument("--id", help="such as the date; an id already used gives the same play")
+    ask.add_argument("--round-to", type=float, metavar="STEP", help="such as 0.01, for cents")
+    _add_learner_options(ask)
+
+    tell.add_argument("--id", help="of the play")
+    outcome = tell.add_mutually_exclusive_group(required=True)
+    outcome.add_argument("--loss", type=finite_number, metavar="V", help="less is better")
+    outcome.add_argument("--reward", type=finite_number, metavar="V", help="more is better")
+    outcome.add_argument(
+        "--from", dest="table", metavar="CSV", help="many: columns id, and loss or reward"
+    )
+    tell.add_argument("--amend", action="store_true", help="replace a value told before")
+
+    status.add_argument("--export", metavar="CSV", help="write every play and its outcome here")
+    migrate.add_argument("--dry-run", action="store_true", help="only say what would change")
+    _add_learner_options(migrate)
+
+
+def _add_learner_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--rounds", type=whole_number, metavar="T", help="how many rounds there will be")
+    add("--method", metavar="M", help="scribble (the default), paper, newton or center")
+    add("--seed", type=whole_number, metavar="S", help="of all random draws (0)")
+    add("--loss-bound", type=float, metavar="L", help="of Theorem 5.3, for paper and newton")
+    add("--exploration", type=float, metavar="E", help="in (0, 1]: below 1, steps are shorter")
+    add("--forget", type=float, metavar="ROUNDS", help="the half-life of what has been learned")
+
+
+def with_outcomes_attached(words: Sequence[str]) -> list[str]:
+    """`--loss -1e3` as `--loss=-1e3`, since argparse would take `-1e3` for an option."""
+    attached: list[str] = []
+    for word in words:
+        if attached and attached[-1] in ("--loss", "--reward") and not word.startswith("--"):
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached
+
+
+def finite_number(text: str) -> float:
+    try:
+        if math.isfinite(number := float(text.replace("−", "-"))):
+            return number
+    except ValueError:
+        pass
+    fault = f"{text!r} is not" if text.strip() else "the value is empty; it has to be"
+    raise argparse.ArgumentTypeError(f"{fault} a finite number such as 1234.56")
 
 
 def whole_number(text: str) -> int:
@@ -51,15 +106,21 @@ def whole_number(text: str) -> int:
     return int(number)
 
 
-def _command(commands: Any, name: str, handler: str, summary: str) -> argparse.ArgumentParser:
-    """A command that reads a model. `handler` is `module:function` in this package."""
+def _bare_command(commands: Any, name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+    """`handler` is `module:function` in this package."""
     command: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
     command.set_defaults(handler=handler)
+    command.add_argument("--json", action="store_true", help="print JSON, for programs")
+    return command
+
+
+def _command(commands: Any, name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+    """A command that reads a model."""
+    command = _bare_command(commands, name, handler, summary)
     command.add_argument("file", metavar="FILE", help="a .kset, .mps, .lp or .ine file")
     command.add_argument(
         "--param", action="append", default=[], metavar="NAME=VALUE", help="override a param"
     )
     command.add_argument("--box", type=float, metavar="B", help="add |x| <= B for every variable")
     command.add_argument("--relax", action="store_true", help="let integers take any value")
-    command.add_argument("--json", action="store_true", help="print JSON, for programs")
     return command

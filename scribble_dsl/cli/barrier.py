@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 
-from scribble_dsl.cli.common import emit, read_model
+from scribble_dsl.cli.common import read_model
+from scribble_dsl.cli.output import emit
 from scribble_dsl.geometry import notation, symbolic
 from scribble_dsl.reports import formulas
 from scribble_dsl.reports.derivatives import derivatives

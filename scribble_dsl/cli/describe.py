@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 import scribble_dsl as sd
-from scribble_dsl.cli.common import by_name, emit, read_model, summary
+from scribble_dsl.cli.common import by_name, read_model, summary
+from scribble_dsl.cli.output import emit
 
 # Each range takes two optimisations, so a larger set shows only its first few unless asked.
 _MOST_RANGES = 200

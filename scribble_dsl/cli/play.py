@@ -2,19 +2,21 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from tqdm import tqdm
 
 import scribble_dsl as sd
-from scribble_dsl.cli.common import by_name, emit, number, read_model, summary
+from scribble_dsl.cli.common import by_name, read_model, summary
+from scribble_dsl.cli.output import check_destination, emit, number
 from scribble_dsl.reports.spreadsheet import write_csv
 
 
 def run(arguments: Namespace) -> int:
     model = read_model(arguments)
     model.center  # noqa: B018 (an unbounded set is the first thing to say)
-    _check_destination(arguments)
+    if arguments.plays:
+        inputs = [arguments.file, arguments.losses, arguments.rewards]
+        check_destination("--plays", arguments.plays, inputs)
     verification = model.verification
     if not verification.ok:
         print(verification, file=sys.stderr)
@@ -67,17 +69,6 @@ def run(arguments: Namespace) -> int:
     return 1 if validation and validation.failed else 0
 
 
-def _check_destination(arguments: Namespace) -> None:
-    """Before the run, so that none of it is lost, and nor is an input."""
-    if arguments.plays:
-        target = Path(arguments.plays).resolve()
-        inputs = filter(None, [arguments.file, arguments.losses, arguments.rewards])
-        if any(target == Path(path).resolve() for path in inputs):
-            raise ValueError(f"--plays would overwrite the input {arguments.plays}")
-        if target.is_dir() or not target.parent.is_dir():
-            raise ValueError(f"cannot write {arguments.plays}: it is not a file in a folder")
-
-
 def _play(model: sd.Model, arguments: Namespace) -> tuple[sd.Result, bool]:
     with tqdm(unit=" rounds", unit_scale=True, delay=1.0, leave=False, disable=None) as bar:
 
@@ -95,6 +86,8 @@ def _play(model: sd.Model, arguments: Namespace) -> tuple[sd.Result, bool]:
                 rounds=arguments.rounds,
                 keep_points=bool(arguments.plays),
                 loss_bound=arguments.loss_bound,
+                exploration=arguments.exploration,
+                forget=arguments.forget,
                 validate=arguments.validate,
                 progress=progress,
             ), False

@@ -4,7 +4,8 @@ from argparse import Namespace
 from dataclasses import asdict
 
 import scribble_dsl as sd
-from scribble_dsl.cli.common import emit, read_model
+from scribble_dsl.cli.common import read_model
+from scribble_dsl.cli.output import emit
 
 
 def verify(arguments: Namespace) -> int:

@@ -1,0 +1,100 @@
+"""A daily budget: what a year teaches despite late and wild revenue, and what a command costs."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import fmean, median
+
+import numpy as np
+
+import scribble_dsl as sd
+from benchmarks import workloads
+from benchmarks.table import Row, Table, Target
+from scribble_dsl.store import Journal
+
+DAYS = 365
+SHORT_HISTORY = 100
+
+
+def measure(quick: bool) -> Iterator[Table]:
+    model = sd.parse(workloads.budget().kset)
+    yield _learning(model, seeds=4 if quick else 20)
+    with tempfile.TemporaryDirectory() as folder:
+        yield _timing(model, Path(folder), history=2_000 if quick else 100_000)
+
+
+def gap_closed(model: sd.Model, seed: int, late: bool = False, wild: bool = False) -> float:
+    """In percent: a year's revenue beyond that of x1, over what the best split would have added."""
+    table, rng = workloads.revenue(DAYS, seed), np.random.default_rng([seed, 1])
+    learner, due, total = sd.Learner(model, seed=seed), defaultdict(list), 0.0
+    wild_day = rng.integers(DAYS) if wild else None
+    for day, costs in enumerate(table):
+        play = learner.ask()
+        loss = costs @ play.x
+        total += loss
+        if not late or rng.random() >= 0.1:
+            arrival = day + (rng.integers(1, 4) if late else 0)
+            due[arrival].append((play.id, 100 * loss if day == wild_day else loss))
+        for outcome in due.pop(day, []):
+            learner.tell(*outcome)
+    year = table.sum(axis=0)
+    at_center = year @ model.center
+    return float(100 * (at_center - total) / (at_center - year @ model.minimize(year)))
+
+
+def _learning(model: sd.Model, seeds: int) -> Table:
+    prompt, late, wild = (
+        fmean(gap_closed(model, seed, **trouble) for seed in range(seeds))
+        for trouble in ({}, {"late": True}, {"wild": True})
+    )
+    rows = [
+        Row("told at once", prompt, 35, Target(least=1)),
+        Row("1 to 3 days late, a tenth lost", late, prompt - 8, Target(least=1)),
+        Row("one outcome 100 times the usual", wild, prompt - 10, Target(least=1)),
+    ]
+    title = f"Percent of the gap from x1 to the best split closed in {DAYS} days, {seeds} seeds"
+    return Table(title, "closed", "required", rows)
+
+
+def _timing(model: sd.Model, folder: Path, history: int) -> Table:
+    file, state = folder / "budget.kset", folder / "budget.db"
+    file.write_text(workloads.budget().kset, encoding="utf-8")
+    learner, costs = sd.Learner(model, state=state), workloads.revenue(1)[0]
+
+    def play_rounds(count: int) -> None:
+        for _ in range(count):
+            play = learner.ask()
+            learner.tell(play.id, loss=costs @ play.x)
+
+    def reopen_and_play() -> None:
+        with Journal(state) as journal:
+            id, x = journal.ask()
+            journal.tell([(id, "loss", costs @ x)])
+
+    def python(*words: str | Path) -> Callable[[], object]:
+        return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
+
+    play_rounds(SHORT_HISTORY)
+    early = _milliseconds(reopen_and_play, 25)
+    play_rounds(history - SHORT_HISTORY)
+    late = _milliseconds(reopen_and_play, 25)
+    command = _milliseconds(python("-m", "scribble_dsl", "ask", file, "--state", state), 7)
+    cvxpy = _milliseconds(python("-c", "import cvxpy"), 7)
+    rows = [
+        Row(f"ask and tell after {history:,} rounds; after 100", late, early, Target(most=1.5)),
+        Row("`scribble ask`; `import cvxpy`", command, cvxpy, Target(most=1.5)),
+    ]
+    return Table("Milliseconds with a state file, median", "first", "second", rows)
+
+
+def _milliseconds(job: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return 1000 * median(times)
