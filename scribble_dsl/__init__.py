@@ -7,7 +7,7 @@ from scribble_dsl.errors import EmptySet, ModelError, RefutedBarrier, UnboundedS
 
 if TYPE_CHECKING:
     from scribble_dsl.assurance import validate, verify
-    from scribble_dsl.learner import Learner, Play
+    from scribble_dsl.learner import Learner, Play, migrate
     from scribble_dsl.model import Model, from_cvxpy, load, parse
     from scribble_dsl.result import Result
     from scribble_dsl.runner import Interrupted, run
@@ -24,6 +24,7 @@ __all__ = [
     "UnboundedSet",
     "from_cvxpy",
     "load",
+    "migrate",
     "parse",
     "run",
     "validate",

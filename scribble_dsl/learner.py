@@ -1,15 +1,15 @@
 """A learner whose loop the caller owns."""
 
-import math
-import numbers
+import os
 from typing import Any
 
-import numpy as np
-
 from scribble_dsl.arrays import Floats
-from scribble_dsl.learners import loop
 from scribble_dsl.learners.choice import choose, start
 from scribble_dsl.model import Model
+from scribble_dsl.store import Journal, Migration, settle
+from scribble_dsl.store.live import Live
+from scribble_dsl.store.memory import Memory
+from scribble_dsl.store.rules import Id
 
 
 class Play:
@@ -17,7 +17,7 @@ class Play:
 
     __slots__ = ("_names", "id", "x")
 
-    def __init__(self, id: int, x: Floats, names: list[str]) -> None:
+    def __init__(self, id: Id, x: Floats, names: list[str]) -> None:
         self.id, self.x, self._names = id, x, names
 
     @property
@@ -30,6 +30,9 @@ class Play:
 
 class Learner:
     """Any number of plays may be pending, and their outcomes may come in any order.
+
+    With `state`, every call is on disk in that file before it returns, and a later `Learner` goes
+    on from there, with the stored method and settings.
 
     >>> from scribble_dsl import parse
     >>> learner = Learner(parse("var x[3]; x >= 0; sum(x) == 1"), seed=0)
@@ -46,44 +49,60 @@ class Learner:
         method: str | None = None,
         seed: int | None = None,
         *,
+        state: str | os.PathLike[str] | None = None,
+        exploration: float | None = None,
+        forget: float | None = None,
         rounds: int | None = None,
         loss_bound: float | None = None,
     ) -> None:
+        given: dict[str, Any] = {
+            "method": method,
+            "seed": seed,
+            "exploration": exploration,
+            "forget": forget,
+            "rounds": rounds,
+            "loss_bound": loss_bound,
+        }
         self.model = model
-        self.method, options = choose(model, method, seed, rounds, loss_bound)
-        self._state = start(model, self.method, options)
-        self._pending: dict[int, Floats] = {}
-        self._asked, self._ticket_size = 0, len(self._state.blank_ticket())
-        self._ask, self._tell = loop.bind(self._state)
+        self._log: Memory | Journal
+        if state is None:
+            self.method, options = choose(model, **given)
+            self._log = Memory(Live(start(model, self.method, options), model.names))
+        else:
+            self.method, options = settle(state, model, **given)
+            self._log = Journal.open(state, model, self.method, options)
 
-    def ask(self) -> Play:
-        x, ticket = np.empty(len(self.model.names)), np.empty(self._ticket_size)
-        self._ask(x, ticket)
-        self._asked += 1
-        self._pending[self._asked] = ticket
-        return Play(self._asked, x, self.model.names)
+    def ask(self, id: Any = None) -> Play:
+        """Ids count from 1, unless you give one, such as a date. A used id gives its play again."""
+        id, x = self._log.ask(id)
+        return Play(id, x, self.model.names)
 
-    def tell(self, id: int, loss: float | None = None, *, reward: float | None = None) -> None:
+    def tell(
+        self,
+        id: Any,
+        loss: float | None = None,
+        *,
+        reward: float | None = None,
+        amend: bool = False,
+    ) -> None:
+        """The same value a second time does nothing. Another value needs `amend`."""
         if (loss is None) == (reward is None):
             raise ValueError("give either loss= or reward=")
-        outcome = finite(loss, "loss", id) if reward is None else -finite(reward, "reward", id)
-        if id not in self._pending:
-            told = isinstance(id, numbers.Integral) and 0 < id <= self._asked
-            raise ValueError(
-                f"play {id} was told already" if told else f"no play has the id {id!r}"
-            )
-        self._tell(self._pending.pop(id), outcome)
+        if reward is None:
+            self._log.tell_one(id, "loss", loss, amend)
+        else:
+            self._log.tell_one(id, "reward", reward, amend)
 
     def recommend(self) -> Floats:
         """The point to settle on if exploring had to stop now."""
-        return self._state.recommend()[: len(self.model.names)].copy()
+        return self._log.recommend()
 
 
-def finite(value: Any, kind: str, id: object) -> float:
-    try:
-        if math.isfinite(value):
-            return float(value)
-        shown = "NaN" if math.isnan(value) else "infinite"
-    except (TypeError, OverflowError):
-        shown = repr(value)
-    raise ValueError(f"the {kind} of play {id} is {shown}; it has to be one finite number")
+def migrate(
+    model: Model, state: str | os.PathLike[str], dry_run: bool = False, **settings: Any
+) -> Migration:
+    """Moves a state to a changed set, or to other `settings`, which are named as for `Learner`.
+
+    Variables are matched by name, and plays that are pending can still be told.
+    """
+    return Journal(state).migrate(model, dry_run, **settings)

@@ -2,6 +2,7 @@
 
 import enum
 from dataclasses import dataclass, field
+from typing import Any
 
 from scribble_dsl.errors import Span
 from scribble_dsl.expressions.expression import Expression
@@ -66,3 +67,6 @@ class Description:
     barrier: Expression | None = None  # the user's own, a scalar
     barrier_span: Span | None = None
     theta: float | None = None  # what the user claims for that barrier
+    text: str = ""  # that it was read from, if any
+    params: dict[str, Any] = field(default_factory=dict)  # the caller's own
+    files: dict[str, bytes] = field(default_factory=dict)  # data, by the names that the text gives

@@ -30,8 +30,11 @@ def read_model_file(
         raise ModelError(f"{path} is empty")
     lines = text.translate(_PLAIN).splitlines()
     if suffix == ".ine":
-        return ine.read(lines, str(path))
-    return highs.read(lines, str(path), suffix, relax)
+        description = ine.read(lines, str(path))
+    else:
+        description = highs.read(lines, str(path), suffix, relax)
+    description.text = text
+    return description
 
 
 def _read_text(path: Path) -> str:

@@ -31,7 +31,11 @@ def read(
     limits.FILE_SIZE.check(len(text))
     # Overflow and NaN are looked for in the results, and reported at their place in the text.
     with np.errstate(all="ignore"):
-        return Reader(Source(text, file), Path(folder), params or {}).read()
+        reader = Reader(Source(text, file), Path(folder), params or {})
+        description = reader.read()
+    description.text, description.params = text, dict(params or {})
+    description.files = reader.evaluator.files_read
+    return description
 
 
 def parse_value(text: str) -> float | Floats:

@@ -25,12 +25,20 @@ class Evaluator:
         self.data_only = False  # where an unknown name cannot be a variable
         self.literal = False  # in a barrier: see `Call.literal`
         self.has_varied = False  # whether the statement so far has used the round or a draw
+        self.files_read: dict[str, bytes] = {}
         self._depth = 0
         self._files: dict[str, Callable[[str], Value]] = {
-            "csv": functools.cache(lambda name: data.csv(folder / name)),
-            "columns": functools.cache(lambda name: data.columns(folder / name)),
+            "csv": functools.cache(lambda name: self._read(data.csv, folder, name)),
+            "columns": functools.cache(lambda name: self._read(data.columns, folder, name)),
         }
         self._methods: dict[str, Callable[[Node], Value]] = {}
+
+    def _read(self, reader: Callable[[Path], Value], folder: Path, name: str) -> Value:
+        """Every data file comes through here, so that a state file can keep a copy."""
+        path = folder / name
+        value = reader(path)
+        self.files_read[name] = path.read_bytes() if path.is_file() else b""  # a pipe is spent
+        return value
 
     def value(self, node: Node) -> Value:
         rule = kind(node)

@@ -1,0 +1,284 @@
+"""A learner in a state file. Each call is one transaction, so any process may make the next."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.errors import ModelError
+from scribble_dsl.learners.choice import choose, start
+from scribble_dsl.learners.protocol import Options, State
+from scribble_dsl.store import database, provenance, rules, snapshot
+from scribble_dsl.store.fingerprint import fingerprint
+from scribble_dsl.store.live import Live
+from scribble_dsl.store.log import Epoch, Log, Record
+from scribble_dsl.store.rules import Id
+
+if TYPE_CHECKING:
+    from scribble_dsl.model import Model
+
+_MIGRATE = "`scribble migrate FILE --state DB` (in Python, `sd.migrate`)"
+
+
+class Counts(NamedTuple):
+    asked: int
+    told: int
+    pending: int
+
+
+class Told(NamedTuple):
+    new: int
+    repeated: int
+    amended: int
+
+
+class Migration(NamedTuple):
+    kept: list[str]  # these three are variables
+    added: list[str]
+    removed: list[str]
+    outcomes: int
+    pending: int
+    changed: bool  # False if the set and the settings are the stored ones
+    settings: dict[str, tuple[Any, Any]]  # the old and the new value of those that differ
+
+
+def settle(path: str | os.PathLike[str], model: "Model", **given: Any) -> tuple[str, Options]:
+    """As `choose`, but a setting that is not given stays as the state has it, if there is one."""
+    if Path(path).exists():
+        with contextlib.suppress(database.Blank), database.transaction(Path(path)) as connection:
+            return provenance.inherit(Log(connection), model, given)
+    return choose(model, **given)
+
+
+class Journal:
+    """`Journal(path)` needs only the file. `Journal.open` creates it, or holds it to a model."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).absolute()
+        self._lock = threading.Lock()
+        self._loaded: tuple[str, Live] | None = None  # with the checksum of its pristine state
+        self._expected: Epoch | None = None  # the one that the caller's model was checked against
+
+    def __enter__(self) -> "Journal":
+        with self._log():
+            return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._loaded = None
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str],
+        model: "Model",
+        method: str,
+        options: Options,
+        settings_key: str | None = None,
+    ) -> "Journal":
+        """With a `settings_key`, `is_unchanged` will know the model's files again."""
+        journal, settings = cls(path), provenance.settings(method, options)
+        pristine, digest = start(model, method, options), fingerprint(model)
+        with journal._log(write=True, create=True) as log:
+            if not log.is_new:
+                journal._refuse_change(log.epoch, digest, settings)
+            if log.is_new or not journal._is_usable(log):
+                journal._begin_epoch(log, model.names, digest, settings, pristine)
+            journal._remember(log, model, settings_key)
+        return journal
+
+    @property
+    def kind(self) -> str | None:
+        """Either "loss" or "reward", once an outcome has been told."""
+        with self._log() as log:
+            return log.head.kind
+
+    @property
+    def method(self) -> str:
+        with self._log() as log:
+            return log.epoch.settings["method"]
+
+    @property
+    def names(self) -> list[str]:
+        with self._log() as log:
+            return (self._expected or log.epoch).names
+
+    def counts(self) -> Counts:
+        with self._log() as log:
+            return Counts(log.head.asked, log.head.told, log.head.asked - log.head.told)
+
+    def history(self) -> Iterator[Record]:
+        """Every play, in the order of asking."""
+        with self._log() as log:
+            return log.records()
+
+    def recommend(self) -> Floats:
+        with self._log() as log:
+            self._refuse_migrated(log)
+            return self._resume(log).recommend()
+
+    def ask(
+        self, id: Any = None, adjust: Callable[[Floats], Floats] | None = None
+    ) -> tuple[Id, Floats]:
+        """A new play, passed through `adjust`, or else the one that has this id already."""
+        id = None if id is None else rules.identifier(id)
+        with self._log(write=True) as log:
+            self._refuse_migrated(log)
+            if id is None:
+                id = log.next_id()
+            elif play := log.find(id):
+                if log.names(play.epoch) != log.epoch.names:
+                    cause = f"play {id} was made before a migration, with other variables"
+                    raise ModelError(cause, fix="It is in the history. A new play needs a new id.")
+                return id, play.x
+            live = self._resume(log)
+            x, ticket = live.ask()
+            x = adjust(x) if adjust else x
+            log.add_play(id, x, ticket)
+            log.save_learner("changes", live.changes())
+            return id, x
+
+    def tell(self, outcomes: Iterable[tuple[Any, str, Any]], amend: bool = False) -> Told:
+        """Takes each id, kind and value, or none of them."""
+        with self._log(write=True) as log:
+            seen: dict[Id, float] = {}
+            fresh, before, amended, total = [], log.head.told, 0, 0
+            for given, kind, value in outcomes:
+                id, total = rules.identifier(given), total + 1
+                rules.check_kind(kind, log.head.kind, id)
+                log.head.kind, value = kind, rules.finite(value, kind, id)
+                if (play := log.find(id)) is None:
+                    raise rules.unknown(id)
+                if seen.setdefault(id, value) != value:
+                    raise ValueError(f"play {id} is given both {seen[id]!r} and {value!r}")
+                if play.outcome is None:
+                    log.add_outcome(play, value)
+                    if play.epoch == log.epoch.number:
+                        fresh.append((play.ticket, rules.SIGNS[kind] * value))
+                elif rules.is_amendment(id, kind, play.outcome, value, amend):
+                    log.amend_outcome(play, value)
+                    amended += 1
+            new = log.head.told - before
+            if new or amended:
+                # An outdated learner is rebuilt from the log, once a model is at hand.
+                with contextlib.suppress(snapshot.Outdated):
+                    self._learn(log, None if amended or len(fresh) < new else fresh)
+            return Told(new, total - new - amended, amended)
+
+    def tell_one(self, id: Any, kind: str, value: Any, amend: bool) -> None:
+        self.tell([(id, kind, value)], amend)
+
+    def matches(self, model: "Model") -> bool:
+        digest = fingerprint(model)
+        with self._log() as log:
+            return log.epoch.fingerprint == digest
+
+    def is_unchanged(self, path: str | os.PathLike[str], settings_key: str) -> bool:
+        """True only if `open` has accepted these very files, read with this key."""
+        with self._log() as log:
+            unchanged = (
+                log.head.settings_key == settings_key
+                and provenance.are_on_disk(log.sources(), Path(path))
+                and self._is_usable(log)
+            )
+            if unchanged:
+                self._expected = log.epoch
+            return unchanged
+
+    def migrate(self, model: "Model", dry_run: bool = False, **given: Any) -> Migration:
+        """Moves to this model's set, and to the settings that are given or edited in its text."""
+        digest = fingerprint(model)
+        with self._log(write=not dry_run) as log:
+            method, options = provenance.inherit(log, model, given)
+            settings, pristine = provenance.settings(method, options), start(model, method, options)
+            old, differences = log.epoch, provenance.differences(log.epoch.settings, settings)
+            changed = old.fingerprint != digest or bool(differences)
+            if not dry_run:
+                if changed or not self._is_usable(log):
+                    self._begin_epoch(log, model.names, digest, settings, pristine)
+                self._remember(log, model, None)
+            before, after = set(old.names), set(model.names)
+            return Migration(
+                kept=[name for name in model.names if name in before],
+                added=[name for name in model.names if name not in before],
+                removed=[name for name in old.names if name not in after],
+                outcomes=log.head.told,
+                pending=log.head.asked - log.head.told,
+                changed=changed,
+                settings=differences,
+            )
+
+    @contextlib.contextmanager
+    def _log(self, write: bool = False, create: bool = False) -> Iterator[Log]:
+        with self._lock, database.transaction(self.path, write, create) as connection:
+            log = Log(connection)
+            head = dict(vars(log.head))
+            yield log
+            if vars(log.head) != head:
+                log.save_head()
+
+    def _refuse_change(self, epoch: Epoch, digest: str, settings: dict[str, Any]) -> None:
+        if epoch.fingerprint != digest:
+            cause = f"the set has changed: it is not the one that {self.path} is learning in"
+            raise ModelError(cause, fix=f"To carry the history over, run {_MIGRATE}.")
+        for name, (old, new) in provenance.differences(epoch.settings, settings).items():
+            cause = f"{self.path} was started with {name} {old}, not {new}"
+            raise ModelError(cause, fix=f"Keep that, or give the new {name} to {_MIGRATE}.")
+
+    def _refuse_migrated(self, log: Log) -> None:
+        """A play of another set need not lie in the caller's."""
+        if self._expected and self._expected.fingerprint != log.epoch.fingerprint:
+            cause = f"{self.path} was migrated to another set after it was opened"
+            raise ModelError(cause, fix="Open it again, with the new model.")
+
+    def _remember(self, log: Log, model: "Model", settings_key: str | None) -> None:
+        log.save_sources(provenance.sources(model))
+        log.head.declared, log.head.settings_key = provenance.declared(model), settings_key
+        self._expected = log.epoch
+
+    def _begin_epoch(
+        self, log: Log, names: list[str], digest: str, settings: dict[str, Any], pristine: State
+    ) -> None:
+        dumped = snapshot.dump(pristine)
+        number = 1 if log.is_new else log.epoch.number + 1
+        layout, size = snapshot.layout(pristine), len(pristine.blank_ticket())
+        check = snapshot.checksum(dumped).hex()
+        log.add_epoch(Epoch(number, names, digest, settings, layout, size, check))
+        log.save_learner("pristine", dumped)
+        self._learn(log, None)
+
+    def _learn(self, log: Log, fresh: list[tuple[Floats, float]] | None) -> None:
+        """Takes in these tickets and losses; with None, learns the whole log again."""
+        if fresh is None:
+            live = self._live(log)
+            live.rebuild(log.earlier(), log.tickets(), log.head.asked)
+        else:
+            live = self._resume(log)
+            for ticket, loss in fresh:
+                live.tell(ticket, loss)
+        log.save_learner("changes", live.changes())
+
+    def _resume(self, log: Log) -> Live:
+        live = self._live(log)
+        live.restore(log.learner("changes"))
+        return live
+
+    def _live(self, log: Log) -> Live:
+        epoch = log.epoch
+        if self._loaded is None or self._loaded[0] != epoch.pristine:
+            if not snapshot.is_current(epoch.layout):
+                raise snapshot.Outdated
+            pristine = snapshot.load(log.learner("pristine"))
+            if len(pristine.blank_ticket()) != epoch.ticket_size:
+                raise snapshot.Outdated
+            self._loaded = epoch.pristine, Live(pristine, epoch.names)
+        return self._loaded[1]
+
+    def _is_usable(self, log: Log) -> bool:
+        try:
+            self._live(log)
+        except snapshot.Outdated:
+            return False
+        return True
