@@ -133,7 +133,7 @@ class Model:
         >>> parse("var x[3] >= 0; sum(x) == 1").rounded([0.334, 0.333, 0.333], 0.01).tolist()
         [0.34, 0.33, 0.33]
         """
-        return rounding.rounded(self.body, self.vector(x), step, lambda y: self.contains(y, 0.0))
+        return rounding.rounded(self.body, self.vector(x), step, self.contains)
 
     def ranges(self, count: int | None = None) -> tuple[Floats, Floats]:
         """The least and the greatest value in K of each variable, or of the first `count`."""

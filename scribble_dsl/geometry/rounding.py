@@ -10,13 +10,16 @@ from scipy import sparse
 from scribble_dsl.arrays import Floats
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.geometry.linear import unit_rows
-from scribble_dsl.geometry.program import Program
+from scribble_dsl.geometry.program import EPSILON, Program
 
+_TOLERANCE = 1e-12  # the usual one would let a cent pass in a budget of a million
 _MOST_STEPS = 1e13  # from zero; beyond that, floating point blurs neighbouring multiples
 _MOST_NODES = 20_000  # of branch and bound: unlike a time limit, this ends alike on every machine
 
 
-def rounded(body: Body, x: Floats, step: float, contains: Callable[[Floats], bool]) -> Floats:
+def rounded(
+    body: Body, x: Floats, step: float, contains: Callable[[Floats, float], bool]
+) -> Floats:
     """The nearest multiples that meet the linear constraints, if they meet the curved ones too.
 
     If they do not, `x` is drawn toward x1, twice as far each time, until they do.
@@ -35,7 +38,7 @@ def rounded(body: Body, x: Floats, step: float, contains: Callable[[Floats], boo
         point = grid.nearest(x + pull * inward)
         if point is None:
             break
-        if contains(point):
+        if contains(point, _TOLERANCE):
             return point
     raise ValueError(
         f"found no multiples of {step:g} that meet every constraint. Round to a finer step, "
@@ -59,7 +62,8 @@ class _Grid:
         counts = np.round(target / self._step)
         start = np.concatenate([self._multiples(counts), self._auxiliary])
         slack = self._rows @ start + self._offset
-        noise = 4 * np.finfo(float).eps * (abs(self._rows) @ np.abs(start) + np.abs(self._offset))
+        terms = np.diff(self._rows.indptr) + 2  # a sum's rounding grows with its length
+        noise = EPSILON * terms * (abs(self._rows) @ np.abs(start) + np.abs(self._offset))
         lowest = (-slack - noise) / self._step
         highest = np.where(self._is_equality, (noise - slack) / self._step, np.inf)
         if (lowest <= 0).all() and (highest >= 0).all():

@@ -61,6 +61,12 @@ def test_balls_are_not_left(text, order):
         assert np.abs(point - x).max() <= 0.02
 
 
+def test_a_long_sum_is_exact():
+    model = sd.parse("var x[1000] >= 0; sum(x) == 1000")
+    for x in plays(model, 3):
+        assert sum(decimals(model.rounded(x, 0.01))) == 1000
+
+
 def test_cents_of_a_billion():
     model = sd.parse("var x[5] >= 0.07; sum(x) == 1_000_000_000.01")
     for x in plays(model, 10):
