@@ -74,8 +74,7 @@ class Learner:
 
     def ask(self, id: Any = None) -> Play:
         """Ids count from 1, unless you give one, such as a date. A used id gives its play again."""
-        id, x = self._log.ask(id)
-        return Play(id, x, self.model.names)
+        return Play(*self._log.play(id))
 
     def tell(
         self,

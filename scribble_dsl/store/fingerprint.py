@@ -27,7 +27,7 @@ def fingerprint(model: "Model") -> str:
         whole = _tag(node.atom.name, arguments, [np.asarray(p).tolist() for p in node.parameters])
         tags[node.first : node.first + node.size] = [_tag(whole, i) for i in range(node.size)]
 
-    conditions = set()
+    conditions: set[tuple[str, int]] = set()
     for constraint in constraints:
         relation, entries = constraint.relation, _entries(constraint.expression, tags)
         if relation is Relation.SEMIDEFINITE:

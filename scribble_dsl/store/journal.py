@@ -122,23 +122,30 @@ class Journal:
     def ask(
         self, id: Any = None, adjust: Callable[[Floats], Floats] | None = None
     ) -> tuple[Id, Floats]:
-        """A new play, passed through `adjust`, or else the one that has this id already."""
+        """As `play`, for a caller who will read the result by `names`."""
+        id, x, names = self.play(id, adjust)
+        if names != self.names:
+            cause = f"play {id} was made before a migration, with other variables"
+            raise ModelError(cause, fix="It is in the history. A new play needs a new id.")
+        return id, x
+
+    def play(
+        self, id: Any = None, adjust: Callable[[Floats], Floats] | None = None
+    ) -> tuple[Id, Floats, list[str]]:
+        """A new play, passed through `adjust`, or the one that has this id; and its variables."""
         id = None if id is None else rules.identifier(id)
         with self._log(write=True) as log:
             self._refuse_migrated(log)
             if id is None:
                 id = log.next_id()
             elif play := log.find(id):
-                if log.names(play.epoch) != log.epoch.names:
-                    cause = f"play {id} was made before a migration, with other variables"
-                    raise ModelError(cause, fix="It is in the history. A new play needs a new id.")
-                return id, play.x
+                return id, play.x, log.names(play.epoch)
             live = self._resume(log)
             x, ticket = live.ask()
             x = adjust(x) if adjust else x
             log.add_play(id, x, ticket)
             log.save_learner("changes", live.changes())
-            return id, x
+            return id, x, log.epoch.names
 
     def tell(self, outcomes: Iterable[tuple[Any, str, Any]], amend: bool = False) -> Told:
         """Takes each id, kind and value, or none of them."""

@@ -13,8 +13,8 @@ from scribble_dsl.store import snapshot
 class Live:
     """Every change is made in place, so `ask` and `tell` stay bound to the state."""
 
-    def __init__(self, pristine: State, names: Sequence[str]) -> None:
-        self._state, self._names = pristine, names
+    def __init__(self, pristine: State, names: list[str]) -> None:
+        self._state, self.names = pristine, names
         self._arrays = snapshot.arrays_of(pristine)
         self._pristine = {number: array.copy() for number, array in self._arrays.items()}
         self._sizes = len(names), len(pristine.blank_ticket())
@@ -27,7 +27,7 @@ class Live:
         return x, ticket
 
     def recommend(self) -> Floats:
-        return self._state.recommend()[: len(self._names)].copy()
+        return self._state.recommend()[: len(self.names)].copy()
 
     def changes(self) -> bytes:
         """The arrays that differ from the first round's. Those that describe the set never do."""
@@ -49,7 +49,7 @@ class Live:
     ) -> None:
         """Starts again, from earlier epochs and from this one's tickets and losses."""
         self.restore(None)
-        history.absorb(self._state, self._names, earlier)
+        history.absorb(self._state, self.names, earlier)
         for ticket, loss in told:
             self.tell(ticket, loss)
         # A draw that came twice would tie a play to an earlier one, and bias the estimates.

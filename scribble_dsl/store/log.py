@@ -150,7 +150,7 @@ class Log:
             "SELECT id, epoch, asked_at, told_at, x, value "
             "FROM plays LEFT JOIN outcomes ON play = number ORDER BY number"
         )
-        checked = [(*row[:4], _vector(row[4]), row[5]) for row in rows]
+        checked: list[Any] = [(*row[:4], _vector(row[4]), row[5]) for row in rows]
         return (
             Record(
                 rules.identifier(id),

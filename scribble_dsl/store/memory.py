@@ -16,7 +16,7 @@ class Memory:
         self._kind: str | None = None
         self._last_number = 0
 
-    def ask(self, id: Any = None) -> tuple[Id, Floats]:
+    def play(self, id: Any = None) -> tuple[Id, Floats, list[str]]:
         if id is None:
             id = self._last_number + 1
             while id in self._plays:
@@ -26,17 +26,17 @@ class Memory:
             id = rules.identifier(id)
         if id not in self._plays:
             self._plays[id] = self._live.ask()
-        return id, self._plays[id][0].copy()
+        return id, self._plays[id][0].copy(), self._live.names
 
     def tell_one(self, id: Any, kind: str, value: Any, amend: bool) -> None:
         if type(id) is not int:
             id = rules.identifier(id)
+        if kind != self._kind:
+            rules.check_kind(kind, self._kind, id)
         value = rules.finite(value, kind, id)
         if id not in self._plays:
             raise rules.unknown(id)
-        if kind != self._kind:
-            rules.check_kind(kind, self._kind, id)
-            self._kind = kind
+        self._kind = kind
         sign, outcomes = rules.SIGNS[kind], self._outcomes
         if id not in outcomes:
             outcomes[id] = value
