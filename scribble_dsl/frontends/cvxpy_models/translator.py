@@ -46,11 +46,15 @@ class Translator:
         self._pending: deque[tuple[Any, Origin]] = deque()
         self._ruled: list[Any] = []  # the atoms of the present constraint that went by our rules
         self._origin = Origin()
+        self._declared = 0
         self._reduction = Dcp2Cone(solver_context=cones.TARGET)
 
     def declare(self, variable: Any, played: bool) -> None:
         """One of the user's variables."""
-        self._declare(variable, played, variable.name(), attributes_of(variable))
+        self._declared += 1
+        # cvxpy names an unnamed variable by a counter, which differs each time a model is built.
+        name = f"var{self._declared}" if variable.name() == f"var{variable.id}" else variable.name()
+        self._declare(variable, played, name, attributes_of(variable))
         self._drain()
 
     def require(self, constraint: Any, origin: Origin) -> None:

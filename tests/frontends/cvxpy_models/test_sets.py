@@ -192,3 +192,10 @@ def test_violations_name_the_constraint():
     model = sd.from_cvxpy([(cp.sum(x) <= 1).set_label("total"), x[0] <= 0.5])
     labels = [violation.label for violation in model.violations([3, -1])]
     assert labels == ["attributes of x", "total", "constraints[1]"]
+
+
+def test_unnamed_variables_have_the_same_names_each_time():
+    for _ in range(2):
+        x, y = cp.Variable(2), cp.Variable()
+        model = sd.from_cvxpy([cp.norm(x) <= y, y <= 1], variables=[x, y])
+        assert model.names == ["var1[1]", "var1[2]", "var2"]
