@@ -63,25 +63,21 @@ def _learning(model: sd.Model, seeds: int) -> Table:
 def _timing(model: sd.Model, folder: Path, history: int) -> Table:
     file, state = folder / "budget.kset", folder / "budget.db"
     file.write_text(workloads.budget().kset, encoding="utf-8")
-    learner, costs = sd.Learner(model, state=state), workloads.revenue(1)[0]
+    sd.Learner(model, state=state)  # creates the file
+    costs = workloads.revenue(1)[0]
 
     def play_rounds(count: int) -> None:
-        for _ in range(count):
-            play = learner.ask()
-            learner.tell(play.id, loss=costs @ play.x)
-
-    def reopen_and_play() -> None:
         with Journal(state) as journal:
-            id, x = journal.ask()
-            journal.tell([(id, "loss", costs @ x)])
+            plays = [journal.ask() for _ in range(count)]
+            journal.tell((id, "loss", costs @ x) for id, x in plays)
 
     def python(*words: str | Path) -> Callable[[], object]:
         return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
 
     play_rounds(SHORT_HISTORY)
-    early = _milliseconds(reopen_and_play, 25)
-    play_rounds(history - SHORT_HISTORY)
-    late = _milliseconds(reopen_and_play, 25)
+    early = _milliseconds(lambda: play_rounds(1), 25)
+    play_rounds(history - SHORT_HISTORY)  # minutes, in full: every ask waits for the disk
+    late = _milliseconds(lambda: play_rounds(1), 25)
     command = _milliseconds(python("-m", "scribble_dsl", "ask", file, "--state", state), 7)
     cvxpy = _milliseconds(python("-c", "import cvxpy"), 7)
     rows = [
