@@ -7,6 +7,7 @@ from typing import Any
 from scribble_dsl.errors import Span
 from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.expressions.graph import Graph
+from scribble_dsl.expressions.network import Network
 
 
 class Relation(enum.Enum):
@@ -67,6 +68,7 @@ class Description:
     barrier: Expression | None = None  # the user's own, a scalar
     barrier_span: Span | None = None
     theta: float | None = None  # what the user claims for that barrier
+    network: Network | None = None  # if the plays are routes
     text: str = ""  # that it was read from, if any
     params: dict[str, Any] = field(default_factory=dict)  # the caller's own
     files: dict[str, bytes] = field(default_factory=dict)  # data, by the names that the text gives
