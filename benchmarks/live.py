@@ -68,7 +68,7 @@ def _timing(model: sd.Model, folder: Path, history: int) -> Table:
 
     def play_rounds(count: int) -> None:
         with Journal(state) as journal:
-            plays = [journal.ask() for _ in range(count)]
+            plays = [journal.play() for _ in range(count)]
             journal.tell((id, "loss", costs @ x) for id, x in plays)
 
     def python(*words: str | Path) -> Callable[[], object]:

@@ -8,7 +8,8 @@ from scribble_dsl.errors import EmptySet, ModelError, RefutedBarrier, UnboundedS
 if TYPE_CHECKING:
     from scribble_dsl.assurance import validate, verify
     from scribble_dsl.learner import Learner, Play, migrate
-    from scribble_dsl.model import Model, from_cvxpy, load, parse
+    from scribble_dsl.loading import from_cvxpy, load, parse, paths
+    from scribble_dsl.model import Model
     from scribble_dsl.result import Result
     from scribble_dsl.runner import Interrupted, run
 
@@ -26,13 +27,14 @@ __all__ = [
     "load",
     "migrate",
     "parse",
+    "paths",
     "run",
     "validate",
     "verify",
 ]
 
 # Imported on first use, in this order, so that `scribble --help` does not wait for numba.
-_MODULES = ("model", "learner", "result", "runner", "assurance")
+_MODULES = ("loading", "learner", "result", "runner", "assurance")
 
 
 def __getattr__(name: str) -> Any:

@@ -15,17 +15,24 @@ from scribble_dsl.store.rules import Id
 class Play:
     """One decision: `x`, or `values` by name. Its outcome is told under `id`."""
 
-    __slots__ = ("_names", "id", "x")
+    __slots__ = ("_model", "_names", "id", "x")
 
-    def __init__(self, id: Id, x: Floats, names: list[str]) -> None:
-        self.id, self.x, self._names = id, x, names
+    def __init__(self, id: Id, x: Floats, names: list[str], model: Model) -> None:
+        self.id, self.x, self._names, self._model = id, x, names, model
+
+    @property
+    def route(self) -> list[Any] | None:
+        """The nodes from source to target, if the model plays routes (and still has these links)."""
+        model = self._model
+        return model.route(self.x) if model.network and self._names == model.names else None
 
     @property
     def values(self) -> dict[str, float]:
         return dict(zip(self._names, self.x.tolist(), strict=True))
 
     def __repr__(self) -> str:
-        return f"Play(id={self.id!r}, values={self.values})"
+        shown = f"route={self.route}" if self.route else f"values={self.values}"
+        return f"Play(id={self.id!r}, {shown})"
 
 
 class Learner:
@@ -74,7 +81,7 @@ class Learner:
 
     def ask(self, id: Any = None) -> Play:
         """Ids count from 1, unless you give one, such as a date. A used id gives its play again."""
-        return Play(*self._log.play(id))
+        return Play(*self._log.play(id), self.model)
 
     def tell(
         self,

@@ -1,9 +1,8 @@
-"""A feasible set, with its barrier, and the ways to make one."""
+"""A feasible set, with its barrier."""
 
 import copy
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,14 +11,14 @@ from numpy.typing import ArrayLike
 from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError, RefutedBarrier
 from scribble_dsl.expressions.description import Constraint, Description, Origin, Relation
-from scribble_dsl.frontends import kset
-from scribble_dsl.frontends.files import read_model_file
+from scribble_dsl.expressions.network import Network
 from scribble_dsl.geometry import body, rounding
 from scribble_dsl.geometry.lowering import lower
 from scribble_dsl.geometry.marginal import Marginal
 from scribble_dsl.geometry.membership import TOLERANCE, Membership, Violation
 from scribble_dsl.geometry.optimum import Optimizer
 from scribble_dsl.geometry.own import OwnBarrier, OwnBody, OwnMarginal
+from scribble_dsl.geometry.routes import Arcs, Signposts
 
 if TYPE_CHECKING:
     from scribble_dsl.checks.verifier import Verification
@@ -31,6 +30,7 @@ Vector = ArrayLike | Mapping[str, float]
 class Model:
     """The set K. Every vector is in the user's own variables, in the order of `names`.
 
+    >>> from scribble_dsl import parse
     >>> model = parse("var x[3]; x >= 0; sum(x) == 1")
     >>> model.dimension, model.theta, model.contains([0.2, 0.3, 0.5])
     (2, 3, True)
@@ -41,6 +41,8 @@ class Model:
         if not self.names:
             raise ModelError("there is no variable to play", fix="Declare one, as in `var x[3]`.")
         if box is not None:
+            if description.network:
+                raise ModelError("routes are bounded already, and take no box")
             if not 0 < box < np.inf:
                 raise ValueError(f"the box has to be a positive number, not {box}")
             origin = Origin("box", text=f"every variable within {box:g} of zero")
@@ -58,6 +60,8 @@ class Model:
 
     def with_barrier(self, expression: Any, theta: float | None = None) -> "Model":
         """The same set with a barrier of your own: a sympy expression in `symbols`."""
+        if self.network:
+            raise ModelError("routes take no barrier but the derived one")
         other = copy.copy(self)
         for derived in ("arena", "barrier", "verification"):
             vars(other).pop(derived, None)
@@ -125,11 +129,28 @@ class Model:
         cost = self.vector(f)
         if not np.isfinite(cost).all():
             raise ValueError(f"the cost of {self.names[np.isfinite(cost).argmin()]} is not finite")
+        if self.network:
+            return self._arcs.cheapest(cost[self._arcs.links], len(cost))
         return self._optimizer.minimize(cost)
+
+    @property
+    def network(self) -> Network | None:
+        """The graph, if the plays are routes."""
+        return self.description.network
+
+    @property
+    def route_count(self) -> int:
+        """How many routes K holds."""
+        return self._arcs.count()
+
+    def route(self, x: Vector) -> list[Any]:
+        """The nodes of the route whose links are `x`."""
+        return Signposts.of(self._graph).route(self.vector(x))
 
     def rounded(self, x: Vector, step: float) -> Floats:
         """A point of K near `x` whose entries are multiples of `step`.
 
+        >>> from scribble_dsl import parse
         >>> parse("var x[3] >= 0; sum(x) == 1").rounded([0.334, 0.333, 0.333], 0.01).tolist()
         [0.34, 0.33, 0.33]
         """
@@ -171,6 +192,16 @@ class Model:
         from scribble_dsl.geometry import notation
 
         return f"$${notation.page(self.body, self.own)}$$"
+
+    @property
+    def _graph(self) -> Network:
+        if self.network is None:
+            raise ValueError("this model has no `path`, so its points are not routes")
+        return self.network
+
+    @cached_property
+    def _arcs(self) -> Arcs:
+        return Arcs.of(self._graph)
 
     @cached_property
     def _aux(self) -> list[str]:
@@ -221,34 +252,3 @@ class Barrier:
         import sympy
 
         return sympy.Add(*(term.expression for term in self.terms))
-
-
-def parse(text: str, params: Mapping[str, Any] | None = None, *, box: float | None = None) -> Model:
-    """The model that a `.kset` text describes. `box=B` adds |x_i| <= B."""
-    return Model(kset.read(text, params=params), box)
-
-
-def load(
-    path: str | Path,
-    params: Mapping[str, Any] | None = None,
-    *,
-    box: float | None = None,
-    relax: bool = False,
-) -> Model:
-    """The model in a `.kset`, `.mps`, `.lp` or `.ine` file.
-
-    `params` override a `.kset` file's own. `relax` lets integer variables take any value.
-    """
-    return Model(read_model_file(path, params, relax), box)
-
-
-def from_cvxpy(
-    constraints: Any, variables: Any = None, *, box: float | None = None, relax: bool = False
-) -> Model:
-    """The set that cvxpy constraints, or a Problem's, describe.
-
-    `variables` are played, in order, and any others are auxiliary.
-    """
-    from scribble_dsl.frontends import cvxpy_models
-
-    return Model(cvxpy_models.read(constraints, variables, relax=relax), box)

@@ -9,8 +9,10 @@ from scribble_dsl.arrays import Floats
 from scribble_dsl.checks.validation import Validation
 from scribble_dsl.environments.bound import estimate_loss_bound
 from scribble_dsl.environments.sources import Oblivious
+from scribble_dsl.geometry.routes import cheapest_anywhere
 from scribble_dsl.learners import paper
 from scribble_dsl.learners.protocol import Options, State
+from scribble_dsl.learners.routed import Routed
 from scribble_dsl.model import Model
 
 
@@ -48,16 +50,30 @@ class Result:
 
     @cached_property
     def best(self) -> Floats | None:
-        """The best fixed point in hindsight."""
-        return self.model.minimize(self._hindsight.vector) if self._hindsight else None
+        """The best fixed point in hindsight: for routes, the whole graph's best route."""
+        if self._best_anywhere is None or self._best_kept is None or not self._hindsight:
+            return self._best_kept
+        return min(self._best_kept, self._best_anywhere, key=self._hindsight.vector.__matmul__)
+
+    @property
+    def is_whole_graph(self) -> bool:
+        """Whether `best` could be sought in the whole graph: not with a cycle of negative cost."""
+        return self._best_anywhere is not None
+
+    @cached_property
+    def kept_regret(self) -> float | None:
+        """Against the best point of K itself, which for routes may not be the whole graph's."""
+        return self._regret_against(self._best_kept)
+
+    @property
+    def usage(self) -> Floats | None:
+        """How often each link was played, if the plays are routes."""
+        return self._state.usage.copy() if isinstance(self._state, Routed) else None
 
     @cached_property
     def regret(self) -> float | None:
         """The total loss, less that of `best`."""
-        if not self._hindsight or self.best is None:
-            return None
-        least = self._hindsight.vector @ self.best + self._hindsight.constant
-        return float(self.losses.sum() - least)
+        return self._regret_against(self.best)
 
     @cached_property
     def center_regret(self) -> float | None:
@@ -85,6 +101,24 @@ class Result:
             return None
         largest = max(self.losses.max(), -self.losses.min())
         return per_unit * self.loss_bound if largest <= self.loss_bound * (1 + 1e-6) else None
+
+    @cached_property
+    def _best_kept(self) -> Floats | None:
+        return self.model.minimize(self._hindsight.vector) if self._hindsight else None
+
+    @cached_property
+    def _best_anywhere(self) -> Floats | None:
+        network = self.model.network
+        return (
+            cheapest_anywhere(network, self._hindsight.vector)
+            if network and self._hindsight
+            else None
+        )
+
+    def _regret_against(self, point: Floats | None) -> float | None:
+        if not self._hindsight or point is None:
+            return None
+        return float(self.losses.sum() - self._hindsight.vector @ point - self._hindsight.constant)
 
 
 def loss_bound(model: Model, environment: Oblivious, rounds: int) -> float:

@@ -3,12 +3,15 @@
 import math
 from argparse import Namespace
 from collections.abc import Mapping
+from typing import Any
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.cli.output import aligned
+from scribble_dsl.cli.routes import how_many
 from scribble_dsl.errors import ModelError
 from scribble_dsl.frontends.kset import parse_value
-from scribble_dsl.model import Model, load
+from scribble_dsl.loading import load
+from scribble_dsl.model import Model
 
 
 def read_model(arguments: Namespace) -> Model:
@@ -23,7 +26,15 @@ def read_model(arguments: Namespace) -> Model:
 
 def summary(model: Model) -> str:
     size = f"{len(model.names):,} variable{'s' * (len(model.names) != 1)}"
+    if model.network:
+        kept, count = route_facts(model)["links_kept"], model.route_count
+        size = f"{kept:,} of {len(model.names):,} links kept, {how_many(count)} route{'s' * (count != 1)}"
     return f"{size}, dimension {model.dimension:,}, theta {model.theta:,g}"
+
+
+def route_facts(model: Model) -> dict[str, Any]:
+    links = model.network.arc_links.tolist() if model.network else []
+    return {"links_kept": len(set(links)), "routes": model.route_count}
 
 
 def by_name(

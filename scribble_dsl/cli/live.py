@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scribble_dsl.cli.output import aligned, emit, tally
+from scribble_dsl.cli.routes import written
 from scribble_dsl.errors import ModelError
 from scribble_dsl.frontends.outcomes import read_outcomes
 from scribble_dsl.store import Journal, Told, settle
@@ -31,12 +32,16 @@ def ask(arguments: Namespace) -> int:
         if adjust and not has_content:
             adjust(model.center)  # a step that cannot work should not leave a state behind
         journal = Journal.open(state, model, *settle(state, model, **given), key)
-    id, x = journal.ask(arguments.id, adjust)
-    if adjust and (adjust(x) != x).any():
+    id, x, names = journal.play(arguments.id, adjust)
+    if adjust and (names != journal.names or (adjust(x) != x).any()):
         print(f"warning: play {id} was made before, not rounded to {step:g}", file=sys.stderr)
-    values = dict(zip(journal.names, x.tolist(), strict=True))
-    table = aligned([[name, repr(value).removesuffix(".0")] for name, value in values.items()])
-    emit(arguments, {"id": id, "values": values}, [f"Play {id}", *table])
+    values = dict(zip(names, x.tolist(), strict=True))
+    facts = {"id": id, "values": values}
+    if names == journal.names and (route := journal.route(x)):
+        emit(arguments, facts | {"route": route}, [f"Play {id}", written(route)])
+    else:
+        rows = [[name, repr(value).removesuffix(".0")] for name, value in values.items()]
+        emit(arguments, facts, [f"Play {id}", *aligned(rows)])
     return 0
 
 

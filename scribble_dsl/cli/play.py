@@ -1,13 +1,15 @@
 """The `run` command."""
 
+import math
 import sys
 from argparse import Namespace
 
 from tqdm import tqdm
 
 import scribble_dsl as sd
-from scribble_dsl.cli.common import by_name, read_model, summary
+from scribble_dsl.cli.common import by_name, read_model, route_facts, summary
 from scribble_dsl.cli.output import check_destination, emit, number
+from scribble_dsl.cli.routes import written
 from scribble_dsl.reports.spreadsheet import write_csv
 
 
@@ -56,10 +58,21 @@ def run(arguments: Namespace) -> int:
         f"Played   {result.rounds:,} rounds with {result.method}"
         f"{' before Ctrl-C' if interrupted else ''}; mean {kind} {number(outcomes.mean())}",
         f"Regret   {number(result.regret)}; staying at x1 has {number(result.center_regret)}",
+        *_kept(result),
         *_bound(result, given=arguments.loss_bound is not None),
         "",
-        *by_name(model, {"best in hindsight": result.best, "recommended": result.recommended}),
     ]
+    points = {"best in hindsight": result.best, "recommended": result.recommended}
+    if model.network:
+        best, recommended = map(model.route, points.values())
+        facts |= route_facts(model) | {"kept_regret": result.kept_regret}
+        facts |= {"best_route": best, "recommended_route": recommended}
+        lines += [
+            f"Best in hindsight  {written(best)}",
+            f"Recommended        {written(recommended)}",
+        ]
+    else:
+        lines += by_name(model, points)
     if validation := result.validation:
         facts["validation"] = validation.facts()
         lines += ["", f"Validation: {validation}"]
@@ -93,6 +106,21 @@ def _play(model: sd.Model, arguments: Namespace) -> tuple[sd.Result, bool]:
             ), False
         except sd.Interrupted as interruption:
             return interruption.result, True
+
+
+def _kept(result: sd.Result) -> list[str]:
+    """What the regret of routes is measured against, where that needs saying."""
+    if not result.model.network or result.kept_regret is None:
+        return []
+    if not result.is_whole_graph:
+        return [
+            "         against the kept routes only: the whole graph has a cycle of negative cost"
+        ]
+    if math.isclose(result.kept_regret, result.regret or 0.0, rel_tol=1e-9):
+        return []
+    return [
+        f"         against the whole graph; against the kept routes, {number(result.kept_regret)}"
+    ]
 
 
 def _bound(result: sd.Result, given: bool) -> list[str]:

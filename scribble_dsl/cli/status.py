@@ -4,7 +4,10 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict
 
+import numpy as np
+
 from scribble_dsl.cli.output import aligned, check_destination, emit, number, tally
+from scribble_dsl.cli.routes import written
 from scribble_dsl.cli.trend import FEWEST_OUTCOMES, Trend
 from scribble_dsl.reports.spreadsheet import write_csv
 from scribble_dsl.store import Journal, Outdated, Record
@@ -17,6 +20,7 @@ def status(arguments: Namespace) -> int:
     with Journal(arguments.state) as journal:
         counts, kind, method = journal.counts()._asdict(), journal.kind, journal.method
         recommended = _recommended(journal)
+        route = journal.route(np.array(list(recommended.values()))) if recommended else None
         if arguments.export:
             check_destination("--export", arguments.export, [arguments.state])
             _export(arguments.export, journal, kind)
@@ -34,7 +38,10 @@ def status(arguments: Namespace) -> int:
         f"Method  {method}",
         f"Trend   {kind}: {trend}" if trend else f"Trend   needs {FEWEST_OUTCOMES} outcomes",
     ]
-    if recommended:
+    if route:
+        facts["route"] = route
+        lines.append(f"Route   {written(route)} is the best so far")
+    elif recommended:
         rows = [[name, number(value)] for name, value in recommended.items()]
         lines += ["", *aligned([["", "recommended"], *rows])]
     emit(arguments, facts, lines)

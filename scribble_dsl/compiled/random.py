@@ -16,8 +16,10 @@ _FIRST_MIXER = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MIXER = np.uint64(0x94D049BB133111EB)
 
 
-def seeded(seed: int | None) -> Stream:
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64).view(np.uint64)
+def seeded(seed: int, branch: int = 0) -> Stream:
+    """Streams on different branches of one seed are independent."""
+    sequence = np.random.SeedSequence(seed, spawn_key=(branch,) if branch else ())
+    return sequence.generate_state(1, np.uint64).view(np.uint64)
 
 
 @inline

@@ -8,7 +8,8 @@ from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.description import Description
 from scribble_dsl.geometry.body import Body
-from scribble_dsl.learners import methods
+from scribble_dsl.geometry.routes import Signposts
+from scribble_dsl.learners import methods, routed
 from scribble_dsl.learners.protocol import Options, State
 
 
@@ -59,8 +60,16 @@ def whole(value: Any, what: str, least: int) -> int:
 
 
 def start(model: Playable, method: str, options: Options) -> State:
-    point = zip(model.names[:6], model.center, strict=False)
+    point, network = zip(model.names[:6], model.center, strict=False), model.description.network
     if not model.arena.dimension:
         shown = ", ".join(f"{name} = {value:g}" for name, value in point)
-        raise ModelError(f"the set is a single point ({shown}), so there is nothing to learn")
-    return methods.find(method).create(model.arena, options)
+        only = f"the set is a single point ({shown})"
+        if network:
+            nodes = Signposts.of(network).route(model.center)
+            only = f"the set holds a single route ({' -> '.join(map(str, nodes))})"
+        raise ModelError(f"{only}, so there is nothing to learn")
+    chosen = methods.find(method)
+    state = chosen.create(model.arena, options)
+    # A method that relies on a bound on the losses has to hear them as they are.
+    predicts = not chosen.needs_loss_bound
+    return routed.wrap(state, network, options.seed, predicts) if network else state

@@ -119,15 +119,10 @@ class Journal:
             self._refuse_migrated(log)
             return self._resume(log).recommend()
 
-    def ask(
-        self, id: Any = None, adjust: Callable[[Floats], Floats] | None = None
-    ) -> tuple[Id, Floats]:
-        """As `play`, for a caller who will read the result by `names`."""
-        id, x, names = self.play(id, adjust)
-        if names != self.names:
-            cause = f"play {id} was made before a migration, with other variables"
-            raise ModelError(cause, fix="It is in the history. A new play needs a new id.")
-        return id, x
+    def route(self, x: Floats) -> list[Any] | None:
+        """The nodes of a play or a recommendation of the present set, if its plays are routes."""
+        with self._log() as log:
+            return self._resume(log).route(x)
 
     def play(
         self, id: Any = None, adjust: Callable[[Floats], Floats] | None = None

@@ -1,12 +1,14 @@
 """A learner's state at work, which can go back to its first round and learn a log again."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.learners import history, loop
 from scribble_dsl.learners.protocol import State
+from scribble_dsl.learners.routed import Routed
 from scribble_dsl.store import snapshot
 
 
@@ -28,6 +30,10 @@ class Live:
 
     def recommend(self) -> Floats:
         return self._state.recommend()[: len(self.names)].copy()
+
+    def route(self, x: Floats) -> list[Any] | None:
+        """A play's nodes, if the plays are routes."""
+        return self._state.signposts.route(x) if isinstance(self._state, Routed) else None
 
     def changes(self) -> bytes:
         """The arrays that differ from the first round's. Those that describe the set never do."""

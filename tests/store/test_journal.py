@@ -61,8 +61,8 @@ def test_one_bad_outcome_leaves_the_file_as_it_was(path, last, says):
 
 
 def test_the_adjusted_play_is_the_one_that_is_kept(path):
-    _, x = Journal(path).ask("mon", adjust=lambda x: x.round(1))
-    assert x.tolist() == x.round(1).tolist() == Journal(path).ask("mon")[1].tolist()
+    _, x, _ = Journal(path).play("mon", adjust=lambda x: x.round(1))
+    assert x.tolist() == x.round(1).tolist() == Journal(path).play("mon")[1].tolist()
 
 
 @pytest.mark.parametrize("content", [b"\n", b"id,loss\n1,2\n" * 200, None])
@@ -140,7 +140,7 @@ def test_parsing_is_skipped_only_for_the_same_text_data_and_key(tmp_path):
 
 
 def test_asking_from_a_file_loads_no_front_end(path):
-    code = "import sys, scribble_dsl.store as s; s.Journal(sys.argv[1]).ask(); print(*sys.modules)"
+    code = "import sys, scribble_dsl.store as s; s.Journal(sys.argv[1]).play(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, path], text=True).split()
     assert not {"lark", "cvxpy", "sympy", "scribble_dsl.frontends"} & set(loaded)
     assert Journal(path).counts().asked == 4
@@ -156,7 +156,7 @@ def test_the_work_of_a_round_does_not_grow_with_the_history(path, monkeypatch):
 
     def work():
         steps.clear()
-        journal.tell([(journal.ask()[0], "reward", 1.0)])
+        journal.tell([(journal.play()[0], "reward", 1.0)])
         return len(steps)
 
     monkeypatch.setattr(database.sqlite3, "connect", counting)

@@ -106,7 +106,7 @@ def test_a_learner_that_is_laid_out_differently_takes_outcomes_only(path, monkey
     monkeypatch.setattr(*edit)
     assert Journal(path).tell([("late", "loss", 2.0)]).new == 1
     with pytest.raises(Outdated):
-        Journal(path).ask()
+        Journal(path).play()
 
 
 @pytest.mark.parametrize("revision", [snapshot.REVISION, -1])

@@ -1,0 +1,15 @@
+"""How the commands speak of routes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+
+def written(route: Sequence[Any]) -> str:
+    return " -> ".join(map(str, route))
+
+
+def how_many(count: int) -> str:
+    """In full, or as a power of ten: there may be more routes than a float can hold."""
+    if count < 10**12:
+        return f"{count:,}"
+    return f"over 10^{int((count.bit_length() - 1) * 0.30102999)}"
