@@ -69,7 +69,7 @@ def _timing(model: sd.Model, folder: Path, history: int) -> Table:
     def play_rounds(count: int) -> None:
         with Journal(state) as journal:
             plays = [journal.play() for _ in range(count)]
-            journal.tell((id, "loss", costs @ x) for id, x in plays)
+            journal.tell((id, "loss", costs @ x) for id, x, _ in plays)
 
     def python(*words: str | Path) -> Callable[[], object]:
         return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)

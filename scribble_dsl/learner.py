@@ -22,7 +22,7 @@ class Play:
 
     @property
     def route(self) -> list[Any] | None:
-        """The nodes from source to target, if the model plays routes (and still has these links)."""
+        """The nodes from source to target, if the model plays routes over these links."""
         model = self._model
         return model.route(self.x) if model.network and self._names == model.names else None
 

@@ -84,7 +84,7 @@ class Model:
 
     @cached_property
     def arena(self) -> body.Body:
-        """The body that learners play in. A barrier of the user's own has to pass `verify` first."""
+        """The body that learners play in. A user's own barrier has to pass `verify` first."""
         if self.own is None or self.body.unbounded or not self.dimension:
             return self.body
         report = self.verification
@@ -141,7 +141,7 @@ class Model:
     @property
     def route_count(self) -> int:
         """How many routes K holds."""
-        return self._arcs.count()
+        return self._arcs.route_count()
 
     def route(self, x: Vector) -> list[Any]:
         """The nodes of the route whose links are `x`."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from scribble_dsl import learner, result
+from scribble_dsl import result
 from scribble_dsl.arrays import Floats
 from scribble_dsl.checks.validation import Audit
 from scribble_dsl.environments.declared import DeclaredEnvironment
@@ -17,6 +17,7 @@ from scribble_dsl.learners import choice, loop, methods
 from scribble_dsl.learners.protocol import State
 from scribble_dsl.model import Model
 from scribble_dsl.result import Hindsight, Result
+from scribble_dsl.store.rules import finite
 
 LossFunction = Callable[[int, Floats], float]
 Progress = Callable[[int, int], None]
@@ -92,9 +93,9 @@ def _environment(model: Model, losses: Any, rewards: Any, seed: int) -> Obliviou
     if losses is not None and rewards is not None:
         raise ValueError("give losses or rewards, not both")
     if callable(losses):
-        return lambda round, x: learner.finite(losses(round, x), "loss", round)
+        return lambda round, x: finite(losses(round, x), "loss", round)
     if callable(rewards):
-        return lambda round, x: -learner.finite(rewards(round, x), "reward", round)
+        return lambda round, x: -finite(rewards(round, x), "reward", round)
     if losses is not None:
         return TableEnvironment(losses, model.names)
     if rewards is not None:

@@ -28,7 +28,8 @@ def summary(model: Model) -> str:
     size = f"{len(model.names):,} variable{'s' * (len(model.names) != 1)}"
     if model.network:
         kept, count = route_facts(model)["links_kept"], model.route_count
-        size = f"{kept:,} of {len(model.names):,} links kept, {how_many(count)} route{'s' * (count != 1)}"
+        size = f"{kept:,} of {len(model.names):,} links kept, "
+        size += f"{how_many(count)} route{'s' * (count != 1)}"
     return f"{size}, dimension {model.dimension:,}, theta {model.theta:,g}"
 
 

@@ -44,7 +44,7 @@ class Arcs(NamedTuple):
         leaving = np.add.reduceat(on_arcs, self.starts[:-2]).repeat(np.diff(self.starts[:-1]))
         return self.cheapest(-np.log(on_arcs / leaving), size)
 
-    def count(self) -> int:
+    def route_count(self) -> int:
         """How many routes there are."""
         starts, heads = self.starts.tolist(), self.heads.tolist()
         onward = [1] * len(self.to_go)
@@ -144,7 +144,7 @@ class Signposts(NamedTuple):
 
 
 def cheapest_anywhere(network: Network, costs: Floats) -> Floats | None:
-    """The cheapest route of the whole graph. None if a cycle of negative cost puts it out of reach."""
+    """The cheapest route of the whole graph. None if a cycle has a negative cost."""
     from scipy import sparse
     from scipy.sparse import csgraph
 

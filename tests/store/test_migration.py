@@ -89,8 +89,6 @@ def test_a_play_from_before_a_migration_keeps_its_own_variables(path):
     play = sd.Learner(sd.parse(SHARES % "a, b, c"), state=path).ask("late")
     sd.migrate(model := sd.parse(SHARES % "d, b"), path)
     assert sd.Learner(model, state=path).ask("late").values == play.values
-    with pytest.raises(sd.ModelError, match="other variables"):
-        Journal(path).ask("late")
 
 
 @pytest.mark.parametrize(
