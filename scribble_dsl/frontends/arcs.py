@@ -109,7 +109,7 @@ def _stages(links: Links, usable: Flags) -> Integers:
 
     matrix = _cheapest(links, usable, np.ones(len(usable)))
     count, components = connected_components(matrix, connection="strong")
-    sorter = graphlib.TopologicalSorter[int]({component: () for component in range(count)})
+    sorter = graphlib.TopologicalSorter[int](dict.fromkeys(range(count), ()))
     tails, heads = components[links.tails[usable]], components[links.heads[usable]]
     for tail, head in zip(tails.tolist(), heads.tolist(), strict=True):
         if tail != head:

@@ -17,13 +17,12 @@ from scribble_dsl.expressions.network import Links, Network
 from scribble_dsl.frontends.arcs import Arcs, forward_arcs, hop_arcs, usable_links
 
 
-def describe(links: Links, source: Any, target: Any, max_links: int | None = None) -> Description:
-    """The routes between two nodes, which go by id or by label."""
-    ends = find_node(links, source), find_node(links, target)
+def describe(links: Links, source: int, target: int, max_links: int | None = None) -> Description:
+    """The routes between the nodes at these positions."""
     description, names = Description(Graph(), []), link_names(links)
     x = description.graph.variable(names, (len(names),), sign=1)
-    origin = Origin(text=f"a route from {source} to {target}")
-    add_routes(description, x, links, *ends, None, max_links, origin)
+    origin = Origin(text=f"a route from {links.nodes[source]} to {links.nodes[target]}")
+    add_routes(description, x, links, source, target, None, max_links, origin)
     return description
 
 
