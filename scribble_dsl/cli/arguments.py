@@ -28,12 +28,15 @@ def parser() -> argparse.ArgumentParser:
         test.add_argument("--seed", type=whole_number, default=0, metavar="S")
 
     run = _command(commands, "run", "play:run", "play against a table or the file's environment")
-    table = run.add_mutually_exclusive_group()
-    table.add_argument("--losses", metavar="CSV", help="one row a round, one column a variable")
-    table.add_argument("--rewards", metavar="CSV", help="the same, where more is better")
+    _add_tables(run)
     _add_learner_options(run)
     run.add_argument("--validate", action="store_true", help="check it with cvxpy along the way")
     run.add_argument("--plays", metavar="CSV", help="write every play and its outcome here")
+
+    plot = _command(commands, "plot", "plot:plot", "draw a network, with links weighted by use")
+    plot.add_argument("-o", "--output", required=True, metavar="IMAGE", help=".png, .svg or .pdf")
+    _add_tables(plot)
+    _add_learner_options(plot)
     _add_live_commands(commands)
     return main
 
@@ -62,6 +65,12 @@ def _add_live_commands(commands: Any) -> None:
     status.add_argument("--export", metavar="CSV", help="write every play and its outcome here")
     migrate.add_argument("--dry-run", action="store_true", help="only say what would change")
     _add_learner_options(migrate)
+
+
+def _add_tables(command: argparse.ArgumentParser) -> None:
+    table = command.add_mutually_exclusive_group()
+    table.add_argument("--losses", metavar="CSV", help="one row a round, one column a variable")
+    table.add_argument("--rewards", metavar="CSV", help="the same, where more is better")
 
 
 def _add_learner_options(command: argparse.ArgumentParser) -> None:
