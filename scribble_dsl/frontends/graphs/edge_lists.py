@@ -16,7 +16,9 @@ _COSTS = ("weight", "cost", "free_flow_time", "travel_time", "time", "delay", "l
 _TAIL = re.compile(r"(from|source|src|tail|origin|start|init|u)(_?(node|id))*|node_?1")
 _HEAD = re.compile(r"(to|target|dst|dest|destination|head|end|term|v)(_?(node|id))*|node_?2")
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
-_LINK = re.compile(r"(.+?)(?:->|→)(.+?)(?:#[0-9]+)?")
+_ARROW = re.compile("->|→")
+_SUBSCRIPTED = re.compile(r"\w+\[(.*)\]")
+_COPY = re.compile(r"(?<=.)#[0-9]+$")
 
 
 def from_pairs(
@@ -49,14 +51,24 @@ def node_id(text: str) -> int | str:
     return int(text) if _WHOLE.fullmatch(text) else text
 
 
+def split_link(name: str) -> tuple[str, str, str] | None:
+    """The tail, the head and any `#2` of a name such as `a->b`, `a -> b#2` or `x[a->b]`."""
+    subscripted = _SUBSCRIPTED.fullmatch(name)
+    ends = [end.strip() for end in _ARROW.split(subscripted[1] if subscripted else name)]
+    if len(ends) != 2 or not all(ends):
+        return None
+    copy = _COPY.search(ends[1])
+    return (ends[0], ends[1][: copy.start()], copy[0]) if copy else (ends[0], ends[1], "")
+
+
 def from_names(names: Iterable[object]) -> Links:
     """The links that are named as `a->b`, or `a->b#2` for a parallel one."""
     pairs = []
     for name in names:
-        link = _LINK.fullmatch(str(name))
+        link = split_link(str(name))
         if not link:
             raise ModelError(f"`{name}` is not a link", fix="Name each link as in a->b.")
-        pairs.append((node_id(link[1].strip()), node_id(link[2].strip())))
+        pairs.append((node_id(link[0]), node_id(link[1])))
     return from_pairs(pairs)
 
 
@@ -68,7 +80,7 @@ def read(path: Path) -> Links:
     if len(top) < 2:
         fix = "Give one link a row, as in from,to,cost."
         raise cells.error(0, 0, "a list of links needs a column for each end", fix)
-    named = _named_ends(top)
+    named = _named_ends(top) if not _names_nodes(cells.rows) else None
     ends = named or (0, 1)
     has_header = bool(named) or _is_header(cells.rows)
     rows = range(int(has_header), len(cells.rows))
@@ -91,8 +103,13 @@ def _named_ends(header: list[str]) -> tuple[int, int] | None:
         [column for column, name in enumerate(header) if pattern.fullmatch(name.casefold())]
         for pattern in (_TAIL, _HEAD)
     )
-    # `u` and `v` are also common names of nodes, which would have a number beside them.
-    return (tails[0], heads[0]) if tails and heads and not any(map(is_number, header)) else None
+    return (tails[0], heads[0]) if tails and heads else None
+
+
+def _names_nodes(rows: list[list[str]]) -> bool:
+    """Whether a first row such as `start,end` or `u,v` is a link, as those nodes come again."""
+    below = {text for row in rows[1:] for text in row[:2]}
+    return any(text and text in below for text in rows[0][:2])
 
 
 def _is_header(rows: list[list[str]]) -> bool:

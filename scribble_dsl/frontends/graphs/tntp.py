@@ -1,4 +1,4 @@
-"""Road networks in the TNTP format: `X_net.tntp`, with `X_node.tntp` and `X_flow.tntp` beside it."""
+"""TNTP road networks: `X_net.tntp`, with any `X_node.tntp` and `X_flow.tntp` beside it."""
 
 import math
 import re
@@ -85,11 +85,11 @@ def _split(path: Path) -> tuple[dict[str, _Row], list[_Row]]:
     for number, line in enumerate(read_text(path).splitlines(), start=1):
         span = Span(str(path), number, 1, len(line), line)
         content = line.partition("~")[0].strip()
+        words = re.sub("[;:]", " ", content).split()
         if tag := _TAG.fullmatch(content):
             tags[" ".join(tag[1].upper().split())] = _Row(tag[2].split(), span)
-        elif words := re.sub("[;:]", " ", content).split():
-            if rows or not content[0].isalpha():
-                rows.append(_Row(words, span))
+        elif words and (rows or not content[0].isalpha()):
+            rows.append(_Row(words, span))
     return tags, rows
 
 

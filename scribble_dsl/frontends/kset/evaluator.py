@@ -3,18 +3,23 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import signals
 from scribble_dsl.expressions.calls import Call, integer
 from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.expressions.functions import find
-from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.kset import arithmetic, conditions, data, indexing, tokens
+from scribble_dsl.frontends import graphs, limits
+from scribble_dsl.frontends.graphs.edge_lists import from_names
+from scribble_dsl.frontends.kset import arithmetic, conditions, data, indexing, mistakes, tokens
+from scribble_dsl.frontends.kset.links import LinkSet
 from scribble_dsl.frontends.kset.loops import Loops
 from scribble_dsl.frontends.kset.scope import Scope
 from scribble_dsl.frontends.kset.source import Node, Source, items, kind, parts
 from scribble_dsl.frontends.kset.values import Array, Member, Members, Value, member_of, stack
+
+Content = TypeVar("Content")
 
 
 class Evaluator:
@@ -26,16 +31,16 @@ class Evaluator:
         self.literal = False  # in a barrier: see `Call.literal`
         self.has_varied = False  # whether the statement so far has used the round or a draw
         self.files_read: dict[str, bytes] = {}
-        self._depth = 0
+        self._folder, self._depth = folder, 0
         self._files: dict[str, Callable[[str], Value]] = {
-            "csv": functools.cache(lambda name: self._read(data.csv, folder, name)),
-            "columns": functools.cache(lambda name: self._read(data.columns, folder, name)),
+            "csv": functools.cache(lambda name: self._read(data.csv, name)),
+            "columns": functools.cache(lambda name: self._read(data.columns, name)),
         }
         self._methods: dict[str, Callable[[Node], Value]] = {}
 
-    def _read(self, reader: Callable[[Path], Value], folder: Path, name: str) -> Value:
+    def _read(self, reader: Callable[[Path], Content], name: str) -> Content:
         """Every data file comes through here, so that a state file can keep a copy."""
-        path = folder / name
+        path = self._folder / name
         value = reader(path)
         self.files_read[name] = path.read_bytes() if path.is_file() else b""  # a pipe is spent
         return value
@@ -266,9 +271,12 @@ class Evaluator:
         return Members.between(*ends)
 
     def _members(self, node: Node) -> Value:
+        return Members(self._listed(node))
+
+    def _listed(self, node: Node) -> list[Member]:
         """A bare word names itself, unless it is a loop's index or a param among numbers."""
         listed = items(parts(node)[1:-1])
-        numeric = any(kind(item) not in ("NAME", "STRING") for item in listed)
+        numeric = any(kind(item) not in ("NAME", "STRING", "link") for item in listed)
         members: list[Member] = []
         for item in listed:
             known = item in self.scope.indices or (numeric and item in self.scope.values)
@@ -277,7 +285,7 @@ class Evaluator:
                 raise ModelError("a member must be a name or a constant", self.source.span(item))
             members.extend(index.order if isinstance(index, Members) else [index])
             limits.MEMBERS.check(len(members))
-        return Members(members)
+        return members
 
     def _indexed(self, node: Node) -> Value:
         base, subscript = parts(node)
@@ -314,6 +322,49 @@ class Evaluator:
         if self.call(node).has_variables(value.expression):
             raise ModelError("an index cannot depend on a variable", self.source.span(node))
         return value.expression
+
+    # Graphs
+
+    def graph(self, node: Node) -> LinkSet:
+        """From a file's name or a set of links. In braces, a link may stand twice."""
+        if kind(node) == "STRING":
+            name = str(self.value(node))
+            links = self._read(graphs.read, name)
+            for path in graphs.companions(self._folder / name):
+                self.files_read[str(Path(name).with_name(path.name))] = path.read_bytes()
+            return LinkSet(links)
+        names = self._listed(node) if kind(node) == "members" else self.data(node)
+        if isinstance(names, Array | str):
+            fix = 'Write "net.tntp", {s->a, a->t} or columns("delays.csv").'
+            raise ModelError("a graph is needed here", self.source.span(node), fix)
+        return LinkSet(from_names(names.order if isinstance(names, Members) else names))
+
+    def node_name(self, node: Node) -> str:
+        """A bare word names itself, unless it is a loop's index, or a param and no graph's node."""
+        word, known = str(node), self.scope.graphs
+        if kind(node) == "NUMBER":
+            return word
+        if kind(node) == "NAME" and word not in self.scope.indices:
+            is_node = not known or any(word in graph.node_names for graph in known)
+            if is_node or word not in self.scope.values:
+                return word
+        name = self._index(node, None)
+        if not isinstance(name, Member):
+            raise ModelError("a node must be a name or a constant", self.source.span(node))
+        return str(name)
+
+    def _link(self, node: Node) -> Value:
+        tail, _, head = parts(node)
+        return f"{self.node_name(tail)}->{self.node_name(head)}"
+
+    def _link_data(self, node: Node) -> Value:
+        name, dot, column = parts(node)
+        graph = self.scope.find(str(name))
+        if isinstance(graph, LinkSet):
+            return graph.data(str(column))
+        span = self.source.span(name)
+        fix = f'Link data such as {name}.{column} follow a line graph {name} = "net.tntp".'
+        raise mistakes.common(self.source, dot) or ModelError(f"{name} is not a graph", span, fix)
 
     # Conditions
 

@@ -62,6 +62,7 @@ def _look_up(call: Call, array: Array, dimension: int, index: Expression) -> Arr
 
 def place_of(member: Member, axis: Axis, size: int) -> int:
     """Where a member is on an axis, from 0. On an axis of names, a number is a position."""
+    member = member if axis is None else axis.required(member)
     if axis is not None and member in axis.places:
         return axis.places[member]
     by_position = axis is None or axis.only_names

@@ -10,7 +10,7 @@ from lark import Token
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.functions import find
 from scribble_dsl.frontends.kset import tokens
-from scribble_dsl.frontends.kset.source import Source
+from scribble_dsl.frontends.kset.source import Node, Source
 
 RESERVED = {"SET", "PARAM", "VAR", "AUX", "LET", "FOR", "IN", "IF", "ELSE", "ROUND"}
 INTEGER_WORDS = ("int", "integer", "bin", "binary", "bool", "boolean")
@@ -32,7 +32,11 @@ _STATEMENT_WORDS = (
     "forget",
     "barrier",
     "theta",
+    "graph",
+    "path",
 )
+_PATH = 'Write path x in G from a to b. Quote a name with spaces or signs: "New York".'
+_GRAPH = 'Write graph G = "net.tntp", with the quotes, or graph G = {s->a, a->t}.'
 _INTEGER = rf"({'|'.join(INTEGER_WORDS)})\b"
 
 # Patterns for the line before the offending token and from it on; then the cause and the fix.
@@ -85,6 +89,8 @@ _KNOWN = [
         "two words stand side by side in a set",
         'Separate members with commas, and quote a member of several words: "paid mail".',
     ),
+    (r"^\s*path\s+\w", r"", "this does not fit a path statement", _PATH),
+    (r"^\s*graph\s+\w", r"", "this does not fit a graph statement", _GRAPH),
     (r"", r":=", ":= is not an operator", "Write =."),
     (r"^\s*(var|aux)\b", _INTEGER, INTEGERS, RELAX),
     (rf"^\s*{_INTEGER}\s*$", r"", INTEGERS, RELAX),
@@ -124,14 +130,22 @@ def listing(words: Iterable[object]) -> str:
     return ", ".join(shown[:8]) + (", ..." if len(shown) > 8 else "")
 
 
-def explain(source: Source, token: Token, statement: Sequence[Token] = ()) -> ModelError:
-    """The error for a token that cannot stand where it does."""
+def common(source: Source, token: Node) -> ModelError | None:
+    """The error for a common mistake at this token, if it is one."""
     span = source.span(token)
     before = span.text[: span.column - 1].rpartition(";")[2][-200:]
     rest = span.text[span.column - 1 :]
     for behind, ahead, cause, fix in _KNOWN:
         if re.match(ahead, rest, re.IGNORECASE) and re.search(behind, before, re.IGNORECASE):
             return ModelError(cause, span, fix)
+    return None
+
+
+def explain(source: Source, token: Token, statement: Sequence[Token] = ()) -> ModelError:
+    """The error for a token that cannot stand where it does."""
+    if error := common(source, token):
+        return error
+    span = source.span(token)
     if not statement:
         return tokens.stray_character(str(token), source, token)
     place = next(place for place, other in enumerate(statement) if other is token)
@@ -175,7 +189,7 @@ def _misspelt_start(source: Source, first: Token) -> ModelError | None:
 
 def unfinished(source: Source, statement: Sequence[Token]) -> ModelError:
     last = statement[-1]
-    fix = "Add what should follow."
+    fix = _PATH if statement[0].type == "PATH" else "Add what should follow."
     if any(token.type == "IF" for token in statement):
         fix += " A choice is `a if c else b`; a filter follows a loop, as in `for i in I if c`."
     return ModelError(f"the statement ends too soon, after {last}", source.span(last), fix)

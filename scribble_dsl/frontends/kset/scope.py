@@ -9,6 +9,7 @@ from scribble_dsl.expressions.expression import Expression, check_size
 from scribble_dsl.expressions.functions import find
 from scribble_dsl.expressions.graph import Application, Graph
 from scribble_dsl.frontends import limits
+from scribble_dsl.frontends.kset.links import LinkSet
 from scribble_dsl.frontends.kset.mistakes import INTEGER_WORDS, INTEGERS, RELAX, listing, suggest
 from scribble_dsl.frontends.kset.symmetry import Symmetry
 from scribble_dsl.frontends.kset.values import Array, Member, Members, Value
@@ -27,6 +28,7 @@ class Scope:
         self.only_literal: dict[
             str, ModelError
         ] = {}  # aliases that only a barrier can use, and why
+        self.graphs: list[LinkSet] = []
         self.has_var = False
         self._places: dict[str, Span] = {}
         self._undeclared: dict[str, Span] = {}

@@ -44,6 +44,10 @@ def items(nodes: list[Node]) -> list[Node]:
     return [node for node in nodes if kind(node) != "COMMA"]
 
 
+def contains(node: Node, rule: str) -> bool:
+    return isinstance(node, Tree) and any(tree.data == rule for tree in node.iter_subtrees())
+
+
 def _edge(node: Node, end: int) -> Token:
     while isinstance(node, Tree):
         node = node.children[end]

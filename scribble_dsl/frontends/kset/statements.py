@@ -17,10 +17,12 @@ from scribble_dsl.expressions.description import (
 )
 from scribble_dsl.expressions.expression import Expression, check_size, describe_shape
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.kset import data, mistakes, relations, syntax
+from scribble_dsl.frontends.kset import data, mistakes, paths, relations, syntax
 from scribble_dsl.frontends.kset.evaluator import Evaluator
-from scribble_dsl.frontends.kset.source import Node, Source, items, kind, parts
+from scribble_dsl.frontends.kset.links import LinkSet
+from scribble_dsl.frontends.kset.source import Node, Source, contains, items, kind, parts
 from scribble_dsl.frontends.kset.values import Array, Members, Value, finite
+from scribble_dsl.frontends.routes import find_node
 
 # The statements in which nothing may change with the round, as errors call them.
 _FIXED = {
@@ -31,6 +33,8 @@ _FIXED = {
     "setting": "a setting",
     "barrier": "a barrier",
     "theta": "theta",
+    "graph": "a graph",
+    "path": "a path",
 }
 
 
@@ -42,15 +46,18 @@ class Reader:
         self.description = Description(self.scope.graph, [])
         self.params: list[str] = []
         self.theta_span: Span | None = None
+        self.path: paths.PathVariable | None = None
 
     def read(self) -> Description:
+        postponed = []  # links that are closed above their path
         for statement in syntax.statements(self.source, self.scope.values):
-            self.evaluator.fixed_context = _FIXED.get(kind(statement))
-            self.evaluator.literal = kind(statement) == "barrier"
-            try:
-                getattr(self, f"_{kind(statement)}")(statement)
-            except ModelError as error:
-                raise error.at(self.source.span(statement)) from None
+            early = kind(statement) == "constraint" and not self.scope.has_var
+            if early and (self.scope.graphs or contains(statement, "link")):
+                postponed.append(statement)
+            else:
+                self._carry_out(statement)
+        for statement in postponed:
+            self._carry_out(statement)
         for name in self.overrides:
             if name not in self.params:
                 known = f"Its params are: {mistakes.listing(self.params) or 'none'}."
@@ -61,7 +68,17 @@ class Reader:
             raise ModelError(f"{self.source.file} has no variables to play", fix=fix)
         if self.description.barrier is None:
             self._refuse_barrier_parts()
+        if self.path:
+            self.path.confine(self.description)
         return self.description
+
+    def _carry_out(self, statement: Node) -> None:
+        self.evaluator.fixed_context = _FIXED.get(kind(statement))
+        self.evaluator.literal = kind(statement) == "barrier"
+        try:
+            getattr(self, f"_{kind(statement)}")(statement)
+        except ModelError as error:
+            raise error.at(self.source.span(statement)) from None
 
     def _refuse_barrier_parts(self) -> None:
         """What has a meaning only in a file that has a barrier line."""
@@ -103,6 +120,8 @@ class Reader:
                 name, span = str(parts(part)[0]), self.source.span(part)
                 if previous != "declared" and name.lower() in mistakes.INTEGER_WORDS:
                     raise ModelError(mistakes.INTEGERS, span, mistakes.RELAX)
+                if self.path:
+                    raise paths.not_alone(name).at(span)
                 group = group if previous == "declared" else {}
                 group[name] = self.scope.variable(name, self._sets(part), span, played)
                 if played:
@@ -142,6 +161,38 @@ class Reader:
         if isinstance(given, str) or not given:
             raise ModelError("a set with members is needed here", self.source.span(node))
         return given
+
+    def _graph(self, statement: Node) -> None:
+        _, name, _, body = parts(statement)
+        graph = self.evaluator.graph(body)
+        self.scope.declare(str(name), graph, self.source.span(name))
+        self.scope.graphs.append(graph)
+
+    def _path(self, statement: Node) -> None:
+        _, name, _, graph_name, _, start, _, end, *limit = parts(statement)
+        self.scope.note_var()
+        if self.path:
+            raise paths.not_alone("a second path")
+        for played in (True, False):
+            if others := self.scope.graph.variables(played)[0]:
+                raise paths.not_alone(others[0])
+        graph = self.scope.find(str(graph_name))
+        if not isinstance(graph, LinkSet):
+            fix = f'Declare it above, as in graph {graph_name} = "net.tntp".'
+            raise ModelError(f"{graph_name} is not a graph", self.source.span(graph_name), fix)
+        source, target = self._node(graph, start), self._node(graph, end)
+        max_links = self.evaluator.integer(limit[-1], "max_links") if limit else None
+        x = self.scope.variable(str(name), [graph], self.source.span(name), played=True)
+        origin = Origin(None, self.source.span(statement), self.source.quote(statement))
+        self.path = paths.PathVariable(
+            str(name), x.expression, graph.links, source, target, max_links, origin
+        )
+
+    def _node(self, graph: LinkSet, node: Node) -> int:
+        try:
+            return find_node(graph.links, self.evaluator.node_name(node))
+        except ModelError as error:
+            raise error.at(self.source.span(node)) from None
 
     def _alias(self, statement: Node) -> None:
         _, name, _, body = parts(statement)

@@ -47,6 +47,14 @@ class Members:
     def __str__(self) -> str:
         return f"{{{listing(self.order)}}}"
 
+    def spelled(self, member: Member) -> Member:
+        """A member as this set writes it, if it has several spellings."""
+        return member
+
+    def required(self, member: Member) -> Member:
+        """The same, or an error if this set can say best why the member is not in it."""
+        return member
+
     def counts_from(self, first: float) -> bool:
         return all(member == first + step for step, member in enumerate(self.order))
 
@@ -107,11 +115,11 @@ def member_of(value: float) -> Member:
 
 
 def matching(own: Members, wanted: Members) -> list[int] | None:
-    """Where each wanted member is in `own`, if they are the same members up to letter case."""
+    """Where each wanted member is in `own`, if they are the same members up to spelling."""
     if own.places.keys() == wanted.places.keys():
         return [own.places[member] for member in wanted.order]
-    folded = {str(member).casefold(): place for member, place in own.places.items()}
-    keys = [str(member).casefold() for member in wanted.order]
+    folded = {str(wanted.spelled(member)).casefold(): place for member, place in own.places.items()}
+    keys = [str(own.spelled(member)).casefold() for member in wanted.order]
     if len(own) == len(wanted) == len(folded) and folded.keys() == set(keys):
         return [folded[key] for key in keys]
     return None
