@@ -49,8 +49,13 @@ def forward_arcs(links: Links, source: int, target: int, usable: Flags) -> Arcs:
     on_cycle = usable & (stages[links.tails] == stages[links.heads])
     keys = [_progress(links, source, target, usable), stages] if on_cycle.any() else [stages]
     ranks = np.lexsort(keys).argsort()
-    forward = usable & (ranks[links.tails] < ranks[links.heads])
-    kept = np.flatnonzero(usable_links(links, source, target, forward))
+
+    def forward(ranks: Integers) -> Integers:
+        rising = usable & (ranks[links.tails] < ranks[links.heads])
+        return np.flatnonzero(usable_links(links, source, target, rising))
+
+    ranks = _with_detours(links, source, usable, ranks, np.unique(links.heads[forward(ranks)]))
+    kept = forward(ranks)
     return _numbered(ranks[links.tails[kept]], ranks[links.heads[kept]], kept)
 
 
@@ -101,6 +106,22 @@ def _progress(links: Links, source: int, target: int, usable: Flags) -> Floats:
     before, after = _distances(links, source, target, usable, costs.clip(_LEAST_COST * scale))
     way = before + after
     return np.divide(before, way, out=np.zeros(len(way)), where=np.isfinite(way))
+
+
+def _with_detours(
+    links: Links, source: int, usable: Flags, ranks: Integers, served: Integers
+) -> Integers:
+    """New ranks. Each node that no route serves moves to just after the first served node that
+    leads to it, nearest first. So a one-way detour is kept even if it sets out the wrong way."""
+    from scipy.sparse.csgraph import dijkstra
+
+    count = len(ranks)
+    aside = _cheapest(links, usable & ~np.isin(links.heads, served), np.ones(len(usable)))
+    # Fewer than `count` hops fit between the head starts of two served nodes.
+    head_starts = sparse.csr_array(
+        (count * (ranks[served] + 1.0), (np.full(len(served), source), served)), aside.shape
+    )
+    return np.argsort(dijkstra(aside + head_starts, indices=source), kind="stable").argsort()
 
 
 def _stages(links: Links, usable: Flags) -> Integers:
