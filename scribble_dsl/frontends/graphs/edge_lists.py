@@ -83,6 +83,9 @@ def read(path: Path) -> Links:
     named = _named_ends(top) if not _names_nodes(cells.rows) else None
     ends = named or (0, 1)
     has_header = bool(named) or _is_header(cells.rows)
+    if has_header and nominal_cost(top[column] for column in ends):
+        fix = "Name the two ends' columns from and to."
+        raise cells.error(0, 0, "the columns of the links' ends are missing", fix)
     rows = range(int(has_header), len(cells.rows))
     if not rows:
         raise ModelError(f"{path} has no links")
@@ -123,7 +126,9 @@ def _is_header(rows: list[list[str]]) -> bool:
 def _node(cells: Cells, row: int, column: int) -> int | str:
     if not cells.rows[row][column]:
         raise cells.error(row, column, "this end of the link is missing")
-    return node_id(cells.rows[row][column])
+    # pandas saves whole numbers as `3.0` once a row holds a fraction too.
+    whole = node_id(cells.rows[row][column].removesuffix(".0"))
+    return whole if isinstance(whole, int) else cells.rows[row][column]
 
 
 def _data(cells: Cells, rows: range, names: dict[int, str]) -> dict[str, Floats]:

@@ -16,6 +16,7 @@ def read(folder, text):
     [
         "from,to,cost\n1,2,1.5\n2,007,3\n",
         "1,2,1.5\n2,007,3",
+        "1.0,2.0,1.5\n2.0,007,3",
         "a,b,Travel time (min)\n1,2,1.5\n2,007,3",
         "\ufeffRoad;Target;Source;Weight\r\nA1;2;1;1,5\r\n\r\n66;007;2;3\r\n",
         ",from_node,to_node,length,time\n0,1,2,9,1.5\n1,2,007,9,3",
@@ -39,6 +40,7 @@ def test_a_first_row_of_nodes_is_no_header(tmp_path, text):
         ("from,to,cost\na,b,1\nb,c,\n", 3, "cost is missing"),
         ("from,to,cost\na,b,1\nb,c,5 min\n", 3, "5 min"),
         ("from,to\na,b\nb,\n", 3, "end of the link"),
+        ("to,cost\na,1\nb,2\n", 1, "ends are missing"),
         ("a,b,1,2\nb,c,3,4\n", 1, "nothing says"),
         ("from,to,cost,cost\na,b,1,2\n", 1, "two columns"),
     ],

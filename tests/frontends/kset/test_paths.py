@@ -5,6 +5,7 @@ import pytest
 
 import scribble_dsl as sd
 from scribble_dsl.frontends import kset
+from scribble_dsl.frontends.tables import match_columns, read_table
 
 GRAPH = "graph G = {s->a, s->b, a->b, a->t, b->t}\n"
 PATH = "path x in G from s to t\n"
@@ -81,6 +82,13 @@ def test_columns_are_matched_to_links_by_name(tmp_path, graph, header):
     names = description.graph.variables(played=True)[0]
     costs = description.objective.expression.matrix(3).toarray()[0]
     assert dict(zip(names, costs, strict=True)) == {"x[b->t]": 1, "x[s->t]": 20, "x[s->b]": 300}
+
+
+def test_a_loss_table_is_matched_to_links_by_name(tmp_path):
+    (tmp_path / "losses.csv").write_text("1->3,2 -> 3,1->2#2,x[1->2]\n4,3,2,1\n")
+    model = sd.parse("graph G = {1->2, 1->2, 2->3, 1->3}; path x in G from 1 to 3")
+    losses = match_columns(read_table(tmp_path / "losses.csv"), model.names)
+    assert losses.tolist() == [[1, 2, 3, 4]]
 
 
 def test_measured_delays_replay_from_four_lines(shared):
