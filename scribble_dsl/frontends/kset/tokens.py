@@ -29,6 +29,7 @@ _CLOSING = {"RPAR", "RSQB", "RBRACE"}
 _AWAITS_MORE = {"SIGN", "TIMES", "RAISE", "COMPARATOR", "EQUALS", "COMMA", "COLON", "DOTS"}
 _AWAITS_MORE |= {"FOR", "IN", "IF", "ELSE", "AND", "OR"}
 _CONTINUES = {"FOR", "IF", "ELSE", "COMPARATOR", "EQUALS"}
+_PARALLEL_LINK = re.compile(r"(->|→)\s*\w+#[0-9]+\]")
 _DIGIT_GROUPS = re.compile(r"[0-9]+(,[0-9]+)+")
 
 
@@ -78,6 +79,8 @@ def statements(stream: Iterable[Token], source: Source) -> Iterator[list[Token]]
     if brackets:
         opener = brackets[-1]
         fix = f"Add the missing {_CLOSERS[opener.type]}."
+        if _PARALLEL_LINK.search(source.span(opener).text):
+            fix = 'A # starts a comment. Quote a parallel link, as in x["3->4#2"].'
         raise ModelError(f"this {opener} is never closed", source.span(opener), fix)
     if statement:
         yield statement

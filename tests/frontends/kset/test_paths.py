@@ -120,6 +120,7 @@ def test_the_files_beside_a_road_network_are_recorded(shared):
         ("aux u\n" + PATH, 3, "u cannot stand beside a path"),
         (PATH + "path y in G from s to b", 3, "a second path"),
         (PATH + "barrier -sum(log(x))", 3, "barrier of its own"),
+        (PATH + "x[a->b#2] == 0", 3, "Quote a parallel link"),
         (PATH + "x[b->a] == 0", 3, "did you mean a->b"),
         (PATH + "x[s->t] == 0", 3, "links from s are s->a, s->b"),
         (PATH + "x[s->q] == 0", 3, "no node 'q'"),
