@@ -12,6 +12,7 @@ SECTIONS = {
     "paper": "regret of newton against the textbook's, and of paper against Theorem 5.3",
     "large": "time and memory of sparse sets with up to 10,000 variables",
     "live": "learning from late, lost and wild outcomes, and the time of ask and tell",
+    "routes": "the routes kept on public networks, regret on Sioux Falls, and time on Chicago",
 }
 THREAD_LIMITS = (
     "MKL_NUM_THREADS",

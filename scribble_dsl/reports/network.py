@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from scribble_dsl.arrays import Floats
+from scribble_dsl.arrays import Flags, Floats
 from scribble_dsl.expressions.network import Links, Network
 from scribble_dsl.frontends.routes import node_title
 from scribble_dsl.model import Model
@@ -54,8 +54,8 @@ def _draw_links(axes: Axes, network: Network, places: Floats, use: Floats) -> No
     from matplotlib.collections import LineCollection
     from matplotlib.lines import Line2D
 
-    curves = _curves(network, places)
     kept = np.isin(np.arange(len(use)), network.arc_links)
+    curves = _curves(network.links, kept, places)
     axes.add_collection(LineCollection(list(curves[~kept]), colors=_FAINT, linewidths=0.7))
     axes.add_collection(
         LineCollection(
@@ -69,7 +69,7 @@ def _draw_links(axes: Axes, network: Network, places: Floats, use: Floats) -> No
             axes.annotate("", curve[middle + 1], curve[middle], arrowprops=head | {"lw": 0})
 
     key = [
-        Line2D([], [], color=_USED, linewidth=_width(share), label=f"{share:.0%} of plays")
+        Line2D([], [], color=_USED, linewidth=_width(share).item(), label=f"{share:.0%} of plays")
         for share in (1.0, 0.25, 0.0)
     ]
     if not kept.all():
@@ -79,14 +79,13 @@ def _draw_links(axes: Axes, network: Network, places: Floats, use: Floats) -> No
 
 def _width(use: Floats | float) -> Floats:
     """In points."""
-    return 0.4 + 7 * np.asarray(use)
+    return np.asarray(0.4 + 7 * use)
 
 
-def _curves(network: Network, places: Floats) -> Floats:
-    """Points along each link. Of those between the same two nodes the first is straight and the
-    rest bend ever further; kept links come first, and a road's other direction hides behind."""
-    tails, heads = network.links.tails, network.links.heads
-    kept = np.isin(np.arange(len(tails)), network.arc_links)
+def _curves(links: Links, kept: Flags, places: Floats) -> Floats:
+    """Points along each link. Of the kept links between two nodes the first is straight and the
+    rest bend ever further. Links that were not kept are straight, and may hide behind."""
+    tails, heads = links.tails, links.heads
     pairs = np.minimum(tails, heads) * len(places) + np.maximum(tails, heads)
     chosen = np.flatnonzero(kept)[pairs[kept].argsort(kind="stable")]
     bends = np.zeros(len(tails))
@@ -100,14 +99,15 @@ def _curves(network: Network, places: Floats) -> Floats:
 def _draw_nodes(axes: Axes, network: Network, places: Floats) -> None:
     links, names = network.links, {}
     if len(places) <= _MOST_NAMED:
-        axes.scatter(*places.T, s=28, c="white", edgecolors="#555555", zorder=4)
+        axes.scatter(places[:, 0], places[:, 1], s=28, c="white", edgecolors="#555555", zorder=4)
         labels = links.labels or links.nodes
         names = {node: str(label or links.nodes[node]) for node, label in enumerate(labels)}
     for node, word, colour, marker in [
         (network.source, "from", _SOURCE, "o"),
         (network.target, "to", _TARGET, "s"),
     ]:
-        axes.scatter(*places[node], s=150, c=colour, marker=marker, edgecolors="white", zorder=5)
+        east, north = places[node]
+        axes.scatter(east, north, s=150, c=colour, marker=marker, edgecolors="white", zorder=5)
         names[node] = f"{word} {node_title(links, node)}"
     for node, name in names.items():
         axes.annotate(
