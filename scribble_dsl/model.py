@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +50,7 @@ class Model:
             sides = [played + box, box - played]
             description.constraints += [Constraint(s, Relation.NONNEGATIVE, origin) for s in sides]
         self.description = description
-        self.body = body.build(lower(description))  # K, with its derived barrier
+        self.body = replace(body.build(lower(description)), network=description.network)
         self.own: OwnBarrier | None = None
         if description.barrier is not None:
             from scribble_dsl.expressions.symbolic import to_sympy

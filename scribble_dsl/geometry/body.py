@@ -1,7 +1,7 @@
 """A set made ready to play in: presolved, with its barrier, its theta and its analytic centre."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.errors import ModelError, UnboundedSet
+from scribble_dsl.expressions.network import Network
 from scribble_dsl.geometry import faces, newton, paths, recession
 from scribble_dsl.geometry.charts import Chart, fastest
 from scribble_dsl.geometry.conflict import explain_empty
@@ -35,6 +36,7 @@ class Body:
     chart: Chart  # whitened at the centre or, if the set is unbounded, at some point inside
     unbounded: UnboundedSet | None
     notes: Counter[str]  # what presolve did
+    network: Network | None = field(default=None, kw_only=True)  # if the plays are routes
 
     @property
     def program(self) -> Program:

@@ -60,7 +60,7 @@ def whole(value: Any, what: str, least: int) -> int:
 
 
 def start(model: Playable, method: str, options: Options) -> State:
-    point, network = zip(model.names[:6], model.center, strict=False), model.description.network
+    point, network = zip(model.names[:6], model.center, strict=False), model.arena.network
     if not model.arena.dimension:
         shown = ", ".join(f"{name} = {value:g}" for name, value in point)
         only = f"the set is a single point ({shown})"

@@ -57,6 +57,7 @@ def play_rounds(
         if loss - loss != 0:
             return False
         protocol.tell(learner, ticket, loss)
+        protocol.reveal(learner, vectors[t])
         losses[done[0]] = loss
         accumulate(total[:-1], 1.0, vectors[t])
         total[-1] += constants[t]

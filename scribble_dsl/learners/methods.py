@@ -17,6 +17,7 @@ class Method:
     create: Callable[[Body, Options], State]
     needs_loss_bound: bool = False
     is_tunable: bool = False  # by `exploration` and `forget`
+    is_full_information: bool = False  # it is shown each loss vector
 
 
 METHODS = {

@@ -55,3 +55,8 @@ def ask(learner: Any, play: Floats, ticket: Floats) -> None:
 @generic
 def tell(learner: Any, ticket: Floats, loss: float) -> None:
     """Learns from one play's loss. Tickets may come back late, and in any order."""
+
+
+@generic
+def reveal(learner: Any, vector: Floats) -> None:
+    """Shows the round's loss vector, after `tell`. A bandit learner does not look."""

@@ -76,3 +76,8 @@ def _tell(learner: Routed, ticket: Floats, loss: float) -> None:
     # Normalised least mean squares.
     surprise = residuals.residual(gauge, steadied) * gauge.unit
     accumulate(learner.costs, learner.cost_rate * surprise / (1 + dot(detour, detour)), detour)
+
+
+@protocol.reveal.register(Routed)
+def _reveal(learner: Routed, vector: Floats) -> None:
+    protocol.reveal(learner.inner, vector)
