@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.learners.choice import choose, start
+from scribble_dsl.learners.choice import choose_live, start
 from scribble_dsl.model import Model
 from scribble_dsl.store import Journal, Migration, settle
 from scribble_dsl.store.live import Live
@@ -73,7 +73,7 @@ class Learner:
         self.model = model
         self._log: Memory | Journal
         if state is None:
-            self.method, options = choose(model, **given)
+            self.method, options = choose_live(model, **given)
             self._log = Memory(Live(start(model, self.method, options), model.names))
         else:
             self.method, options = settle(state, model, **given)

@@ -3,6 +3,8 @@
 The generator is SplitMix64. Handing a NumPy `Generator` to a kernel costs 10 us a call.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,6 +37,15 @@ def _bits(stream: Stream) -> int:
 def uniform(stream: Stream) -> float:
     """A draw from [0, 1)."""
     return (_bits(stream) >> 11) * 2.0**-53
+
+
+@kernel
+def fill_normal(stream: Stream, out: Floats) -> None:
+    """By Box and Muller's transform."""
+    for i in range(0, len(out), 2):
+        radius, angle = math.sqrt(-2 * math.log(1 - uniform(stream))), 2 * math.pi * uniform(stream)
+        out[min(i + 1, len(out) - 1)] = radius * math.sin(angle)
+        out[i] = radius * math.cos(angle)
 
 
 @kernel

@@ -6,7 +6,7 @@ from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled import lapack
 from scribble_dsl.compiled.jit import kernel
 from scribble_dsl.compiled.random import Stream, fill_signs
-from scribble_dsl.compiled.vectors import accumulate, assign, dot
+from scribble_dsl.compiled.vectors import accumulate, assign, clear, dot
 from scribble_dsl.cones.layout import Cones
 from scribble_dsl.geometry import frame as protocol
 from scribble_dsl.geometry.frame import Directions
@@ -41,6 +41,14 @@ def add_image(frame: DenseFrame, step: Floats, out: Floats) -> None:
 def _add_gradient(frame: DenseFrame, image: Floats, by_slack: Floats, out: Floats) -> None:
     for i in range(len(by_slack)):
         accumulate(out, by_slack[i], frame.maps[i])
+
+
+@kernel
+def pull(frame: Any, slacks: int, cost: Floats, out: Floats) -> None:
+    """`cost . x`, over the leading columns, as a linear term in z."""
+    clear(out)
+    for j in range(len(cost)):
+        accumulate(out, cost[j], frame.maps[slacks + j])
 
 
 @protocol.factorize.register(DenseFrame)

@@ -1,6 +1,7 @@
 """Coordinates on a set's affine hull, with the equalities eliminated."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import scipy.linalg
@@ -68,6 +69,23 @@ class DenseChart:
     def widths(self) -> Floats:
         """In a whitened chart, each column's half-width over the Dikin ellipsoid."""
         return np.linalg.norm(self.basis, axis=1)
+
+    @cached_property
+    def coordinates(self) -> Floats:
+        """Takes a move of the played variables within the hull to its coordinates, less the
+        hidden ones. It reads the free columns alone."""
+        free = self.free[self.hidden :]
+        matrix = np.zeros((len(free), self.program.played))
+        scales = np.linalg.norm(self.basis[free], axis=1)
+        matrix[:, free] = np.linalg.inv(self.basis[free, self.hidden :] / scales[:, None]) / scales
+        return matrix
+
+    def principal_axes(self, theta: float) -> tuple[Floats, float, float]:
+        """At x1: the Dikin ellipsoid's axes, one a row, of length 1 in the played variables; the
+        radius of a ball within K; and an estimate of K's own radius, exact for a box or a ball."""
+        moves = self.basis[:, self.hidden :]
+        _, lengths, turn = np.linalg.svd(moves[: self.program.played], full_matrices=False)
+        return turn @ moves.T / lengths[:, None], lengths[-1], lengths[0] * np.sqrt(2 * theta)
 
     def spread(self, cost: Floats) -> float:
         """In a whitened chart, the greatest change of `cost . x` over the Dikin ellipsoid."""

@@ -8,16 +8,18 @@ from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.description import Description
 from scribble_dsl.geometry.body import Body
+from scribble_dsl.geometry.own import OwnBarrier
 from scribble_dsl.geometry.routes import Signposts
 from scribble_dsl.learners import methods, routed
 from scribble_dsl.learners.protocol import Options, State
 
 
 class Playable(Protocol):
-    """What a learner needs of a `Model`."""
+    """What a learner and its store need of a `Model`."""
 
     names: list[str]
     description: Description
+    own: OwnBarrier | None
 
     @property
     def arena(self) -> Body: ...
@@ -51,6 +53,14 @@ def choose(
     if forget is not None and not 1 <= forget < math.inf:
         raise ValueError(f"forget is a half-life in rounds, at least 1, not {forget}")
     return method, Options(seed, rounds, loss_bound, float(exploration), forget)
+
+
+def choose_live(model: Playable, **given: Any) -> tuple[str, Options]:
+    """As `choose`, for a learner that is told one number a round."""
+    method, options = choose(model, **given)
+    if methods.find(method).is_full_information:
+        raise ValueError(f"the method `{method}` has to see whole loss vectors: use it in a run")
+    return method, options
 
 
 def whole(value: Any, what: str, least: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from scribble_dsl.geometry.body import Body
-from scribble_dsl.learners import center, paper, scribble
+from scribble_dsl.learners import center, leaders, paper, pgd, scribble
 from scribble_dsl.learners.protocol import Options, State
 
 DEFAULT = "scribble"
@@ -24,6 +24,11 @@ METHODS = {
     "scribble": Method(scribble.create, is_tunable=True),
     "paper": Method(paper.create, needs_loss_bound=True),
     "newton": Method(functools.partial(paper.create, exact=False), needs_loss_bound=True),
+    "pgd": Method(pgd.create, needs_loss_bound=True),
+    "ftrl": Method(leaders.ftrl, is_full_information=True),
+    "ogd": Method(leaders.ogd, is_full_information=True),
+    "eg": Method(leaders.eg, is_full_information=True),
+    "ftl": Method(leaders.ftl, is_full_information=True),
     "center": Method(center.create),
 }
 

@@ -15,6 +15,14 @@ class Options:
     exploration: float = 1.0  # the share of each exploring step that is taken
     forget: float | None = None  # a half-life, in outcomes
 
+    def horizon_and_bound(self, method: str) -> tuple[int, float]:
+        if self.rounds is None or self.loss_bound is None:
+            raise ValueError(
+                f"the method `{method}` sets its rate from the horizon and a bound on the size of a "
+                "loss: give rounds= and loss_bound=, or use `scribble`, which needs neither"
+            )
+        return self.rounds, self.loss_bound
+
     @property
     def retention(self) -> float:
         """The weight that all that was learnt keeps, with each new outcome."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +10,10 @@ from scribble_dsl.arrays import Integers
 from scribble_dsl.expressions.dependencies import applications
 from scribble_dsl.expressions.description import Relation
 from scribble_dsl.expressions.expression import Expression
-
-if TYPE_CHECKING:
-    from scribble_dsl.model import Model
+from scribble_dsl.learners.choice import Playable
 
 
-def fingerprint(model: "Model") -> str:
+def fingerprint(model: Playable) -> str:
     graph, constraints = model.description.graph, model.description.constraints
     # Symbols are numbered as they come, so each gets a tag that says only what it stands for.
     tags = np.zeros(graph.size, dtype=np.int64)

@@ -5,20 +5,17 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
-from scribble_dsl.learners.choice import choose, start
+from scribble_dsl.learners.choice import Playable, choose_live, start
 from scribble_dsl.learners.protocol import Options, State
 from scribble_dsl.store import database, provenance, rules, snapshot
 from scribble_dsl.store.fingerprint import fingerprint
 from scribble_dsl.store.live import Live
 from scribble_dsl.store.log import Epoch, Log, Record
 from scribble_dsl.store.rules import Id
-
-if TYPE_CHECKING:
-    from scribble_dsl.model import Model
 
 _MIGRATE = "`scribble migrate FILE --state DB` (in Python, `sd.migrate`)"
 
@@ -45,12 +42,12 @@ class Migration(NamedTuple):
     settings: dict[str, tuple[Any, Any]]  # the old and the new value of those that differ
 
 
-def settle(path: str | os.PathLike[str], model: "Model", **given: Any) -> tuple[str, Options]:
+def settle(path: str | os.PathLike[str], model: Playable, **given: Any) -> tuple[str, Options]:
     """As `choose`, but a setting that is not given stays as the state has it, if there is one."""
     if Path(path).exists():
         with contextlib.suppress(database.Blank), database.transaction(Path(path)) as connection:
             return provenance.inherit(Log(connection), model, given)
-    return choose(model, **given)
+    return choose_live(model, **given)
 
 
 class Journal:
@@ -73,7 +70,7 @@ class Journal:
     def open(
         cls,
         path: str | os.PathLike[str],
-        model: "Model",
+        model: Playable,
         method: str,
         options: Options,
         settings_key: str | None = None,
@@ -172,7 +169,7 @@ class Journal:
     def tell_one(self, id: Any, kind: str, value: Any, amend: bool) -> None:
         self.tell([(id, kind, value)], amend)
 
-    def matches(self, model: "Model") -> bool:
+    def matches(self, model: Playable) -> bool:
         digest = fingerprint(model)
         with self._log() as log:
             return log.epoch.fingerprint == digest
@@ -189,7 +186,7 @@ class Journal:
                 self._expected = log.epoch
             return unchanged
 
-    def migrate(self, model: "Model", dry_run: bool = False, **given: Any) -> Migration:
+    def migrate(self, model: Playable, dry_run: bool = False, **given: Any) -> Migration:
         """Moves to this model's set, and to the settings that are given or edited in its text."""
         digest = fingerprint(model)
         with self._log(write=not dry_run) as log:
@@ -235,7 +232,7 @@ class Journal:
             cause = f"{self.path} was migrated to another set after it was opened"
             raise ModelError(cause, fix="Open it again, with the new model.")
 
-    def _remember(self, log: Log, model: "Model", settings_key: str | None) -> None:
+    def _remember(self, log: Log, model: Playable, settings_key: str | None) -> None:
         log.save_sources(provenance.sources(model))
         log.head.declared, log.head.settings_key = provenance.declared(model), settings_key
         self._expected = log.epoch

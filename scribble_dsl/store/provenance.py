@@ -5,20 +5,17 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from scribble_dsl.learners import methods
-from scribble_dsl.learners.choice import choose
+from scribble_dsl.learners.choice import Playable, choose_live
 from scribble_dsl.learners.protocol import Options
 from scribble_dsl.store.log import Log, Source
 
-if TYPE_CHECKING:
-    from scribble_dsl.model import Model
 
-
-def sources(model: "Model") -> list[Source]:
+def sources(model: Playable) -> list[Source]:
     """A model that came from no text is written out constraint by constraint."""
     description = model.description
     text = description.text or "\n".join(each.origin.text for each in description.constraints)
@@ -53,7 +50,7 @@ def _holds(path: Path, content: bytes) -> bool:
         return False
 
 
-def declared(model: "Model") -> str:
+def declared(model: Playable) -> str:
     return json.dumps(asdict(model.description.settings))
 
 
@@ -61,7 +58,7 @@ def settings(method: str, options: Options) -> dict[str, Any]:
     return json.loads(json.dumps({"method": method, **asdict(options)}, default=float))
 
 
-def inherit(log: Log, model: "Model", given: Mapping[str, Any]) -> tuple[str, Options]:
+def inherit(log: Log, model: Playable, given: Mapping[str, Any]) -> tuple[str, Options]:
     """The stored settings, but for those that are given or were edited in the model's text."""
     before, now = json.loads(log.head.declared), json.loads(declared(model))
     kept = {
@@ -69,7 +66,7 @@ def inherit(log: Log, model: "Model", given: Mapping[str, Any]) -> tuple[str, Op
         for name, value in log.epoch.settings.items()
         if before.get(name) == now.get(name)
     }
-    return choose(model, **kept | {name: v for name, v in given.items() if v is not None})
+    return choose_live(model, **kept | {name: v for name, v in given.items() if v is not None})
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:

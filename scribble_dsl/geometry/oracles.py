@@ -1,0 +1,79 @@
+"""Linear minimisers over K for compiled learners, which call them round after round."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scribble_dsl.arrays import Floats
+from scribble_dsl.compiled.jit import entry, generic
+from scribble_dsl.compiled.vectors import assign, dot
+from scribble_dsl.geometry import dense, newton, routes
+from scribble_dsl.geometry.body import Body
+
+_RETREAT = 0.125  # of the way back to x1, for a cost that the last answer does not suit
+_WARM = 3.0  # the Newton decrement below which the last answer is a good start
+_GROWTH = 25.0
+_NEAR = 0.9  # a decrement below 1 bounds the distance from the path
+_MOST_STEPS = 60  # for each weight
+
+
+class PathOracle(NamedTuple):
+    """Follows the barrier's central path."""
+
+    at: newton.Iterate  # the last answer
+    linear: Floats
+
+
+class RouteOracle(NamedTuple):
+    """A dynamic program over the arcs."""
+
+    arcs: routes.Arcs
+
+
+def create(body: Body) -> PathOracle | RouteOracle:
+    if body.network:
+        return RouteOracle(routes.Arcs.of(body.network))
+    at = body.iterate(body.dense_chart)
+    return PathOracle(at, np.zeros_like(at.z))
+
+
+@generic
+def lowest(oracle: Any, cost: Floats, accuracy: float, out: Floats) -> None:
+    """Writes all the columns of a point at which `cost . x` is least, to within about
+    `accuracy * theta` times the cost's spread over the Dikin ellipsoid at x1."""
+
+
+@entry
+def find_lowest(oracle: Any, cost: Floats, accuracy: float, out: Floats) -> None:
+    lowest(oracle, cost, accuracy, out)
+
+
+@lowest.register(RouteOracle)
+def _cheapest_route(oracle: RouteOracle, cost: Floats, accuracy: float, out: Floats) -> None:
+    arcs = oracle.arcs
+    for arc in range(len(arcs.costs)):
+        arcs.costs[arc] = cost[arcs.links[arc]]
+    routes.cheapest(arcs, out)
+
+
+@lowest.register(PathOracle)
+def _end_of_path(oracle: PathOracle, cost: Floats, accuracy: float, out: Floats) -> None:
+    at, linear, slacks = oracle.at, oracle.linear, len(oracle.at.by_slack)
+    dense.pull(at.frame, slacks, cost, linear)
+    spread = math.sqrt(dot(linear, linear))  # the chart is whitened at x1
+    if not spread > 0:
+        assign(out, 1.0, at.frame.origin[slacks:])
+        return
+    weight = last = 1 / accuracy
+    if not newton.newton_decrement(at, weight / spread, linear) < _WARM:
+        assign(at.step, -1.0, at.z)
+        newton.advance(at, _RETREAT)
+        newton.refactor(at)
+        weight = min(last, 2 / _RETREAT)
+    while True:
+        newton.argmin(at, weight / spread, linear, _NEAR, _MOST_STEPS)
+        if weight == last:
+            break
+        weight = min(last, _GROWTH * weight)
+    assign(out, 1.0, at.image[slacks:])
