@@ -7,13 +7,22 @@ from scribble_dsl.errors import EmptySet, ModelError, RefutedBarrier, UnboundedS
 
 if TYPE_CHECKING:
     from scribble_dsl.assurance import validate, verify
+    from scribble_dsl.environments.adversary import Adversary
+    from scribble_dsl.comparison import Comparison, compare
     from scribble_dsl.learner import Learner, Play, migrate
     from scribble_dsl.loading import from_cvxpy, load, parse, paths
     from scribble_dsl.model import Model
+    from scribble_dsl.reduction import FTRL, BanditReduction, DikinGuesser, DikinSampler
     from scribble_dsl.result import Result
     from scribble_dsl.runner import Interrupted, run
 
 __all__ = [
+    "FTRL",
+    "Adversary",
+    "BanditReduction",
+    "DikinGuesser",
+    "DikinSampler",
+    "Comparison",
     "EmptySet",
     "Interrupted",
     "Learner",
@@ -23,6 +32,7 @@ __all__ = [
     "RefutedBarrier",
     "Result",
     "UnboundedSet",
+    "compare",
     "from_cvxpy",
     "load",
     "migrate",
@@ -34,7 +44,7 @@ __all__ = [
 ]
 
 # Imported on first use, in this order, so that `scribble --help` does not wait for numba.
-_MODULES = ("loading", "learner", "result", "runner", "assurance")
+_MODULES = ("loading", "learner", "reduction", "result", "runner", "assurance", "comparison")
 
 
 def __getattr__(name: str) -> Any:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scribble_dsl import pickling
 from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError, RefutedBarrier
 from scribble_dsl.expressions.description import Constraint, Description, Origin, Relation
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from scribble_dsl.geometry.symbolic import Term
 
 Vector = ArrayLike | Mapping[str, float]
+
+pickling.register_constants()
 
 
 class Model:
@@ -183,6 +186,11 @@ class Model:
 
     def named(self, x: Floats) -> dict[str, float]:
         return dict(zip(self.names, x.tolist(), strict=True))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the solvers, which hold HiGHS's handles and remember their last answer."""
+        rebuilt = ("barrier", "_marginal", "_membership", "_optimizer")
+        return {name: value for name, value in vars(self).items() if name not in rebuilt}
 
     def __repr__(self) -> str:
         theta = "its own barrier" if self.own else f"theta {self.theta}"

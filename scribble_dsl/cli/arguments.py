@@ -33,12 +33,28 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--validate", action="store_true", help="check it with cvxpy along the way")
     run.add_argument("--plays", metavar="CSV", help="write every play and its outcome here")
 
+    _add_compare(commands)
+
     plot = _command(commands, "plot", "plot:plot", "draw a network, with links weighted by use")
     plot.add_argument("-o", "--output", required=True, metavar="IMAGE", help=".png, .svg or .pdf")
     _add_tables(plot)
     _add_learner_options(plot)
     _add_live_commands(commands)
     return main
+
+
+def _add_compare(commands: Any) -> None:
+    compare = _command(commands, "compare", "compare:compare", "play several methods side by side")
+    _add_tables(compare)
+    add = compare.add_argument
+    add("--methods", nargs="+", type=listed, metavar="A,B", help="(scribble,pgd,center)")
+    add("--horizons", "--rounds", nargs="+", type=horizons, metavar="T", help="such as 1e3,1e4")
+    add("--seeds", type=whole_number, default=10, metavar="N", help="runs of each (10)")
+    add("--jobs", type=int, metavar="N", help="processes (all cores, unless the work is short)")
+    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+    add("--csv", nargs="?", const="-", metavar="CSV", help="write the table here, or print it")
+    add("--report", metavar="HTML", help="write a page with the curves here")
+    _add_tuning(compare)
 
 
 def _add_live_commands(commands: Any) -> None:
@@ -78,6 +94,11 @@ def _add_learner_options(command: argparse.ArgumentParser) -> None:
     add("--rounds", type=whole_number, metavar="T", help="how many rounds there will be")
     add("--method", metavar="M", help="scribble (the default), paper, newton or center")
     add("--seed", type=whole_number, metavar="S", help="of all random draws (0)")
+    _add_tuning(command)
+
+
+def _add_tuning(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
     add("--loss-bound", type=float, metavar="L", help="of Theorem 5.3, for paper and newton")
     add("--exploration", type=float, metavar="E", help="in (0, 1]: below 1, steps are shorter")
     add("--forget", type=float, metavar="ROUNDS", help="the half-life of what has been learned")
@@ -113,6 +134,17 @@ def whole_number(text: str) -> int:
     if not number >= 0 or number % 1 != 0:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number such as 5000")
     return int(number)
+
+
+def listed(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def horizons(text: str) -> list[int]:
+    if any(word.startswith("0") and len(word) == 3 for word in listed(text)):
+        fix = "commas separate horizons, so write ten thousand as 10000 or 1e4"
+        raise argparse.ArgumentTypeError(f"{text!r} has two readings: {fix}")
+    return [whole_number(word) for word in listed(text)]
 
 
 def _bare_command(commands: Any, name: str, handler: str, summary: str) -> argparse.ArgumentParser:
