@@ -5,15 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from scribble_dsl.arrays import Floats
+from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.checks.validation import Validation
 from scribble_dsl.environments.bound import estimate_loss_bound
 from scribble_dsl.environments.sources import Oblivious
 from scribble_dsl.geometry.routes import cheapest_anywhere
-from scribble_dsl.learners import paper
+from scribble_dsl.learners import choice, paper
 from scribble_dsl.learners.protocol import Options, State
 from scribble_dsl.learners.routed import Routed
 from scribble_dsl.model import Model
+from scribble_dsl.reduction import BanditReduction
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Result:
     losses: Floats  # one a round
     points: Floats | None  # the plays, one a row, if they were kept
     _options: Options = field(repr=False)
-    _state: State = field(repr=False)
+    _state: State | BanditReduction = field(repr=False)
     _hindsight: Hindsight | None = field(repr=False)
     validation: Validation | None = field(default=None, repr=False)  # if it was asked for
 
@@ -81,6 +82,25 @@ class Result:
         if not self._hindsight or self.best is None:
             return None
         return float(self._hindsight.vector @ (self.model.center - self.best))
+
+    def regret_curve(self, points: int = 200) -> tuple[Integers, Floats, Floats]:
+        """Up to `points` evenly spaced rounds, and by each the regret so far and that of x1.
+
+        Both are against the final `best`, so they end at `regret` and `center_regret`.
+        """
+        if not self._hindsight or self.best is None:
+            raise ValueError("a function hides the loss vectors, so the regret is not known")
+        count = min(choice.whole(points, "the number of points", least=1), self.rounds)
+        rounds = np.arange(1, count + 1) * self.rounds // max(count, 1)
+        curves, so_far, done = np.empty((2, count)), np.zeros((2, 1)), 0
+        for vectors, constants in self._hindsight.environment.blocks(self.rounds):
+            end = done + len(vectors)
+            played = self.losses[done:end] - vectors @ self.best - constants
+            stayed = vectors @ (self.model.center - self.best)
+            so_far = so_far[:, -1:] + np.cumsum([played, stayed], axis=1)
+            due = (done < rounds) & (rounds <= end)
+            curves[:, due], done = so_far[:, rounds[due] - done - 1], end
+        return rounds, curves[0], curves[1]
 
     @cached_property
     def loss_bound(self) -> float | None:

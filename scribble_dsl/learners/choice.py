@@ -69,7 +69,7 @@ def whole(value: Any, what: str, least: int) -> int:
     return int(value) if isinstance(value, numbers.Integral) else int(float(value))
 
 
-def start(model: Playable, method: str, options: Options) -> State:
+def check_playable(model: Playable) -> None:
     point, network = zip(model.names[:6], model.center, strict=False), model.arena.network
     if not model.arena.dimension:
         shown = ", ".join(f"{name} = {value:g}" for name, value in point)
@@ -78,6 +78,11 @@ def start(model: Playable, method: str, options: Options) -> State:
             nodes = Signposts.of(network).route(model.center)
             only = f"the set holds a single route ({' -> '.join(map(str, nodes))})"
         raise ModelError(f"{only}, so there is nothing to learn")
+
+
+def start(model: Playable, method: str, options: Options) -> State:
+    check_playable(model)
+    network = model.arena.network
     chosen = methods.find(method)
     state = chosen.create(model.arena, options)
     # A method that relies on a bound on the losses has to hear them as they are.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from scribble_dsl.geometry.body import Body
-from scribble_dsl.learners import center, leaders, paper, pgd, scribble
+from scribble_dsl.learners import center, hedge, leaders, paper, pgd, scribble
 from scribble_dsl.learners.protocol import Options, State
 
 DEFAULT = "scribble"
@@ -29,6 +29,7 @@ METHODS = {
     "ogd": Method(leaders.ogd, is_full_information=True),
     "eg": Method(leaders.eg, is_full_information=True),
     "ftl": Method(leaders.ftl, is_full_information=True),
+    "hedge": Method(hedge.create, needs_loss_bound=True),
     "center": Method(center.create),
 }
 

@@ -47,7 +47,7 @@ class Paper(NamedTuple):
 
     def absorb(self, evidence: protocol.Evidence) -> None:
         self.estimates[:] = evidence.rounds * self.at.pull(evidence.slope)
-        newton.minimize(self.at, self.eta * self.estimates, _EXACT, _MOST_STEPS)
+        settle(self.at, self.eta * self.estimates)
 
     def blank_ticket(self) -> Floats:
         return np.zeros_like(self.estimates)
@@ -77,9 +77,10 @@ def _ask(learner: Paper, play: Floats, ticket: Floats) -> None:
 
 @protocol.tell.register(Paper)
 def _tell(learner: Paper, ticket: Floats, loss: float) -> None:
-    at = learner.at
+    at, estimate = learner.at, learner.direction.duals[0]
     # Steps 7 and 8: the estimate is the loss times the ticket.
-    accumulate(learner.estimates, loss, ticket)
+    assign(estimate, loss, ticket)
+    accumulate(learner.estimates, 1.0, estimate)
     # Step 9: x_(t+1) = argmin of eta * estimates . x + R(x), or one damped Newton step toward it.
     if learner.exact:
         newton.argmin(at, learner.eta, learner.estimates, _EXACT, _MOST_STEPS)
@@ -103,6 +104,11 @@ def _decompose(at: newton.Iterate, eigen: Eigenproblem) -> None:
         assign(eigen.played[j], 1.0, eigen.whitened[j, at.frame.hidden :])
     lapack.gram(eigen.played, eigen.vectors)
     lapack.eigenvectors(eigen.vectors, eigen.values, eigen.work, eigen.counters)
+
+
+def settle(at: newton.Iterate, linear: Floats) -> None:
+    """Step 9, from Python: moves to the argmin of `linear . z + R(z)`."""
+    newton.minimize(at, linear, _EXACT, _MOST_STEPS)
 
 
 def create(body: Body, options: protocol.Options, exact: bool = True) -> Paper:
