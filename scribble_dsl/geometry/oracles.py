@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.compiled.jit import entry, generic
+from scribble_dsl.compiled.jit import entry, generic, kernel
 from scribble_dsl.compiled.vectors import assign, dot
 from scribble_dsl.geometry import dense, newton, routes
 from scribble_dsl.geometry.body import Body
 
 _RETREAT = 0.125  # of the way back to x1, for a cost that the last answer does not suit
 _WARM = 3.0  # the Newton decrement below which the last answer is a good start
-_GROWTH = 25.0
+_GROWTH, _CAREFUL_GROWTH = 25.0, 3.0
 _NEAR = 0.9  # a decrement below 1 bounds the distance from the path
-_MOST_STEPS = 60  # for each weight
+_MOST_STEPS = 40  # for each weight
 
 
 class PathOracle(NamedTuple):
@@ -65,15 +65,28 @@ def _end_of_path(oracle: PathOracle, cost: Floats, accuracy: float, out: Floats)
     if not spread > 0:
         assign(out, 1.0, at.frame.origin[slacks:])
         return
-    weight = last = 1 / accuracy
-    if not newton.newton_decrement(at, weight / spread, linear) < _WARM:
-        assign(at.step, -1.0, at.z)
-        newton.advance(at, _RETREAT)
-        newton.refactor(at)
-        weight = min(last, 2 / _RETREAT)
-    while True:
-        newton.argmin(at, weight / spread, linear, _NEAR, _MOST_STEPS)
-        if weight == last:
-            break
-        weight = min(last, _GROWTH * weight)
+    assign(linear, 1 / spread, linear)
+    last = 1 / accuracy
+    if newton.newton_decrement(at, last, linear) < _WARM:
+        arrived = _climb(at, linear, 0.0, last, last, _GROWTH)
+    else:
+        arrived = _climb(at, linear, _RETREAT, 2 / _RETREAT, last, _GROWTH)
+    if not arrived:  # long strides can leave Newton creeping along a curved boundary
+        _climb(at, linear, 1.0, 1.0, last, _CAREFUL_GROWTH)
     assign(out, 1.0, at.image[slacks:])
+
+
+@kernel
+def _climb(
+    at: newton.Iterate, linear: Floats, retreat: float, weight: float, last: float, growth: float
+) -> bool:
+    """Goes some of the way back to x1, then follows the path from `weight` to the `last` one."""
+    if retreat:
+        assign(at.step, -1.0, at.z)
+        newton.advance(at, retreat)
+        newton.refactor(at)
+    while newton.argmin(at, min(weight, last), linear, _NEAR, _MOST_STEPS) <= _NEAR:
+        if weight >= last:
+            return True
+        weight *= growth
+    return False

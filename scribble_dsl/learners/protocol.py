@@ -18,8 +18,8 @@ class Options:
     def horizon_and_bound(self, method: str) -> tuple[int, float]:
         if self.rounds is None or self.loss_bound is None:
             raise ValueError(
-                f"the method `{method}` sets its rate from the horizon and a bound on the size of a "
-                "loss: give rounds= and loss_bound=, or use `scribble`, which needs neither"
+                f"the method `{method}` sets its rate from the horizon and a bound on the size "
+                "of a loss: give rounds= and loss_bound=, or use `scribble`, which needs neither"
             )
         return self.rounds, self.loss_bound
 
