@@ -112,13 +112,10 @@ def settle(at: newton.Iterate, linear: Floats) -> None:
 
 
 def create(body: Body, options: protocol.Options, exact: bool = True) -> Paper:
-    horizon, bound, n = options.rounds, options.loss_bound, body.dimension
-    if horizon is None or bound is None:
-        raise ValueError(
-            "the methods `paper` and `newton` set their rate from the horizon and a bound on the "
-            "size of a loss: give rounds= and loss_bound=, or use `scribble`, which needs neither"
-        )
-    eta = math.sqrt(body.theta * math.log(horizon) / (2 * n**2 * horizon)) / bound
+    (horizon, bound), n = options.horizon_and_bound("paper" if exact else "newton"), body.dimension
+    # Any larger theta is as valid. `newton` is the textbook's, which counts every inequality.
+    theta = body.theta if exact else body.theta + len(body.pairs)
+    eta = math.sqrt(theta * math.log(horizon) / (2 * n**2 * horizon)) / bound
     at = body.iterate(body.dense_chart)
     size = len(at.z)
     lengths = np.zeros((n, size))
