@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from scribble_dsl.loading import from_cvxpy, load, parse, paths
     from scribble_dsl.model import Model
     from scribble_dsl.reduction import FTRL, BanditReduction, DikinGuesser, DikinSampler
+    from scribble_dsl.reports.pictures import plot
     from scribble_dsl.result import Result
     from scribble_dsl.runner import Interrupted, run
 
@@ -38,13 +39,23 @@ __all__ = [
     "migrate",
     "parse",
     "paths",
+    "plot",
     "run",
     "validate",
     "verify",
 ]
 
 # Imported on first use, in this order, so that `scribble --help` does not wait for numba.
-_MODULES = ("loading", "learner", "reduction", "result", "runner", "assurance", "comparison")
+_MODULES = (
+    "loading",
+    "learner",
+    "reduction",
+    "result",
+    "runner",
+    "assurance",
+    "comparison",
+    "reports.pictures",
+)
 
 
 def __getattr__(name: str) -> Any:

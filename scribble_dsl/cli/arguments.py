@@ -34,8 +34,10 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--plays", metavar="CSV", help="write every play and its outcome here")
 
     _add_compare(commands)
+    run.add_argument("--report", metavar="HTML", help="write a self-contained page here")
 
-    plot = _command(commands, "plot", "plot:plot", "draw a network, with links weighted by use")
+    plot = _command(commands, "plot", "plot:plot", "draw the set, its barrier and a run")
+    plot.add_argument("--variables", metavar="A,B", help="the one or two to show")
     plot.add_argument("-o", "--output", required=True, metavar="IMAGE", help=".png, .svg or .pdf")
     _add_tables(plot)
     _add_learner_options(plot)

@@ -16,16 +16,17 @@ from scribble_dsl.reports.spreadsheet import write_csv
 def run(arguments: Namespace) -> int:
     model = read_model(arguments)
     model.center  # noqa: B018 (an unbounded set is the first thing to say)
-    if arguments.plays:
-        inputs = [arguments.file, arguments.losses, arguments.rewards]
-        check_destination("--plays", arguments.plays, inputs)
+    inputs = [arguments.file, arguments.losses, arguments.rewards]
+    for option, path in [("--plays", arguments.plays), ("--report", arguments.report)]:
+        if path:
+            check_destination(option, path, inputs)
     verification = model.verification
     if not verification.ok:
         print(verification, file=sys.stderr)
         return 1
-    result, interrupted = _play(model, arguments)
-    if not result.rounds:
-        raise KeyboardInterrupt
+    result, interrupted = play_with_progress(
+        model, arguments, keep_points=bool(arguments.plays), validate=arguments.validate
+    )
 
     objective = model.description.objective
     own = not (arguments.losses or arguments.rewards)
@@ -34,6 +35,10 @@ def run(arguments: Namespace) -> int:
     if result.points is not None:
         rows = zip(range(1, result.rounds + 1), outcomes, result.points, strict=True)
         write_csv(arguments.plays, ["round", *model.names, kind], ([t, *x, v] for t, v, x in rows))
+    if arguments.report:
+        from scribble_dsl.reports.page import write_run
+
+        write_run(arguments.report, result)
 
     assert (
         result.best is not None and result.regret is not None and result.center_regret is not None
@@ -82,7 +87,10 @@ def run(arguments: Namespace) -> int:
     return 1 if validation and validation.failed else 0
 
 
-def _play(model: sd.Model, arguments: Namespace) -> tuple[sd.Result, bool]:
+def play_with_progress(
+    model: sd.Model, arguments: Namespace, keep_points: bool = False, validate: bool = False
+) -> tuple[sd.Result, bool]:
+    """The run that the options ask for, and whether Ctrl-C cut it short."""
     with tqdm(unit=" rounds", unit_scale=True, delay=1.0, leave=False, disable=None) as bar:
 
         def progress(done: int, rounds: int) -> None:
@@ -97,14 +105,16 @@ def _play(model: sd.Model, arguments: Namespace) -> tuple[sd.Result, bool]:
                 arguments.seed,
                 rewards=arguments.rewards,
                 rounds=arguments.rounds,
-                keep_points=bool(arguments.plays),
+                keep_points=keep_points,
                 loss_bound=arguments.loss_bound,
                 exploration=arguments.exploration,
                 forget=arguments.forget,
-                validate=arguments.validate,
+                validate=validate,
                 progress=progress,
             ), False
         except sd.Interrupted as interruption:
+            if not interruption.result.rounds:
+                raise
             return interruption.result, True
 
 

@@ -3,10 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-import scribble_dsl as sd
 from scribble_dsl.cli.common import read_model
 from scribble_dsl.cli.output import check_destination, emit
-from scribble_dsl.reports import network
+from scribble_dsl.cli.play import play_with_progress
+from scribble_dsl.reports import pictures
+from scribble_dsl.reports.style import figure_of
 
 _FORMATS = (".png", ".svg", ".pdf")
 
@@ -17,29 +18,13 @@ def plot(arguments: Namespace) -> int:
         raise ValueError(f"cannot write {image}: its name has to end in {' or '.join(_FORMATS)}")
     check_destination("-o", image, [arguments.file, arguments.losses, arguments.rewards])
     model = read_model(arguments)
-    result = _play(model, arguments) if model.network else None
-    axes = network.draw(model, result)
-    figure = axes.get_figure(root=True)
-    assert figure is not None
-    figure.savefig(image, dpi=150, bbox_inches="tight")
-    facts = {"image": image, "rounds": result.rounds if result else 0}
-    emit(arguments, facts, [f"Wrote {image}: {axes.get_title()}"])
-    return 0
-
-
-def _play(model: sd.Model, arguments: Namespace) -> sd.Result | None:
-    """None if there is nothing to play against, and no option asks for a run."""
+    pictures.view_of(model, arguments.variables)  # a misspelt name is refused before the run
     asked = arguments.losses or arguments.rewards or arguments.rounds is not None
-    if not (asked or arguments.method or model.description.objective):
-        return None
-    return sd.run(
-        model,
-        arguments.losses,
-        arguments.method,
-        arguments.seed,
-        rewards=arguments.rewards,
-        rounds=arguments.rounds,
-        loss_bound=arguments.loss_bound,
-        exploration=arguments.exploration,
-        forget=arguments.forget,
-    )
+    result, interrupted = None, False
+    if asked or arguments.method or model.description.objective:
+        result, interrupted = play_with_progress(model, arguments)
+    axes = pictures.draw(model, result, variables=arguments.variables)
+    figure_of(axes).savefig(image, dpi=150, bbox_inches="tight")
+    facts = {"image": image, "rounds": result.rounds if result else 0}
+    emit(arguments, facts, [f"Wrote {image}: {'. '.join(axes.get_title().splitlines())}"])
+    return 130 if interrupted else 0

@@ -11,23 +11,21 @@ from scribble_dsl.arrays import Flags, Floats
 from scribble_dsl.expressions.network import Links, Network
 from scribble_dsl.frontends.routes import node_title
 from scribble_dsl.model import Model
+from scribble_dsl.reports.style import BLUE, GREEN, ORANGE, PLAIN, new_axes, shortened
 from scribble_dsl.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_FAINT, _USED, _SOURCE, _TARGET = "#dcdcdc", "#1f5fa8", "#1b9e77", "#d95f02"
+_FAINT, _USED, _SOURCE, _TARGET = "#dcdcdc", BLUE, GREEN, ORANGE
 _MOST_NAMED = 60  # nodes; in a larger graph only the ends are named
 _MOST_RELAXED = 200  # nodes; Kamada and Kawai's layout takes quadratic time a step
 _PIVOTS = 50
-_LONGEST_NAME = 30
 
 
 def draw(model: Model, result: Result | None = None, axes: Axes | None = None) -> Axes:
     """Links are weighted by their use in `result`, or else by x1. Without `axes` the picture gets
     a figure of its own, which `draw(model).figure.savefig("routes.png")` saves."""
-    from matplotlib.figure import Figure
-
     network = model.network
     if network is None:
         raise ValueError("only a model with a `path` can be drawn, and this one has none")
@@ -39,7 +37,7 @@ def draw(model: Model, result: Result | None = None, axes: Axes | None = None) -
         use = result.usage / max(result.rounds, 1)
         title = f"Use of each link in {result.rounds:,} rounds of {result.method}"
 
-    axes = axes or Figure(figsize=(9, 7), layout="constrained").add_subplot()
+    axes = axes or new_axes(9, 7)
     places = _places(network)
     _draw_links(axes, network, places, use)
     _draw_nodes(axes, network, places)
@@ -111,16 +109,15 @@ def _draw_nodes(axes: Axes, network: Network, places: Floats) -> None:
         names[node] = f"{word} {node_title(links, node)}"
     for node, name in names.items():
         axes.annotate(
-            name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "...",
+            shortened(name),
             places[node],
             xytext=(7, 7),
             textcoords="offset points",
             fontsize=9,
             fontweight="bold" if node in (network.source, network.target) else "normal",
             bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5},
-            parse_math=False,
-            usetex=False,
             zorder=6,
+            **PLAIN,
         )
 
 
