@@ -8,11 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.geometry import newton
-from scribble_dsl.learners import choice, loop, paper
+from scribble_dsl.environments.adversary import finite_vector
+from scribble_dsl.geometry import projection
+from scribble_dsl.learners import choice, leaders, loop, paper
 from scribble_dsl.learners.protocol import Options
 from scribble_dsl.model import Model
 from scribble_dsl.store.rules import finite
+
+_ACCURACY = 1e-11  # of a projection
 
 
 class FullInformation(Protocol):
@@ -25,6 +28,7 @@ class FullInformation(Protocol):
 
 Sampler = Callable[[Floats], Floats]  # from x, a point y of K whose mean is x
 Guesser = Callable[[float, Floats, Floats], Floats]  # from f . y, x and y, a vector whose mean is f
+Follow = Callable[[Floats], Floats]  # from one more loss vector, the next point
 
 
 class BanditReduction:
@@ -63,41 +67,82 @@ class BanditReduction:
 
 
 class FTRL:
-    """x_(t+1) = argmin of eta * (f_1 + ... + f_t) . x + R(x), with the model's barrier for R."""
+    """x_(t+1) = argmin of eta * (f_1 + ... + f_t) . x + R(x), at a fixed rate.
 
-    def __init__(self, model: Model, eta: float) -> None:
+    R is the model's "barrier", the "squared_norm" |x - x1|^2 / 2, or on a simplex the "entropy".
+    """
+
+    def __init__(self, model: Model, eta: float, regulariser: str = "barrier") -> None:
         if not 0 < eta < math.inf:
             raise ValueError(f"eta has to be a positive number, not {eta}")
-        self._model, self._eta = model, eta
-        self._at = _algorithm_1(model, seed=0).at
-        self._total = np.zeros_like(self._at.z)
+        if regulariser not in _REGULARISERS:
+            known = ", ".join(_REGULARISERS)
+            raise ValueError(f"unknown regulariser {regulariser!r}: choose from {known}")
+        choice.check_playable(model)
+        self._model, self._follow = model, _REGULARISERS[regulariser](model, float(eta))
+        self._point = self._follow(np.zeros(len(model.names)))
 
     def predict(self) -> Floats:
-        at = self._at
-        point = at.point[: len(self._model.names)]
-        return _Charted.of(point, self._model, (at.z.copy(), at.image.copy()))
+        return self._point
 
-    def update(self, vector: ArrayLike) -> None:
-        checked = self._model.vector(vector)
-        if not np.isfinite(checked).all():
-            raise ValueError(f"a loss vector has to be finite, not {checked}")
-        exact = _Charted.read(vector, self._model)
-        self._total += self._at.pull(checked) if exact is None else exact
-        paper.settle(self._at, self._eta * self._total)
+    def update(self, vector: Floats) -> None:
+        checked = finite_vector(vector, len(self._model.names), "a loss vector")
+        self._point = self._follow(vector if isinstance(vector, _Charted) else checked)
+
+
+def _barrier(model: Model, eta: float) -> Follow:
+    state = _algorithm_1(model, seed=0)._replace(eta=eta)
+    at, (_, step_9) = state.at, loop.bind(state)
+
+    def follow(vector: Floats) -> Floats:
+        exact = _Charted.read(vector, model)
+        step_9(at.pull(vector) if exact is None else exact, 1.0)
+        geometry = at.z.copy(), at.image.copy(), at.by_slack.copy(), at.frame.factor.copy()
+        return _Charted.of(at.point[: len(model.names)], model, geometry)
+
+    return follow
+
+
+def _squared_norm(model: Model, eta: float) -> Follow:
+    norm = leaders.ogd(model.arena, Options()).regulariser
+    target = model.center
+
+    def follow(vector: Floats) -> Floats:
+        target[:] -= eta * (norm.axes @ vector) @ norm.axes
+        nearest = np.empty_like(target)
+        projection.find_nearest(norm.projector, target, _ACCURACY, nearest)
+        return nearest
+
+    return follow
+
+
+def _entropy(model: Model, eta: float) -> Follow:
+    corners = leaders.eg(model.arena, Options()).regulariser.vertices[:, : len(model.names)]
+    totals = np.zeros(len(corners))
+
+    def follow(vector: Floats) -> Floats:
+        totals[:] += corners @ vector
+        weights = np.exp(eta * (totals.min() - totals))
+        return weights @ corners / weights.sum()
+
+    return follow
+
+
+_REGULARISERS = {"barrier": _barrier, "squared_norm": _squared_norm, "entropy": _entropy}
 
 
 class DikinSampler:
     """Steps 4 to 6 of Algorithm 1: an end of a random axis of the Dikin ellipsoid at x."""
 
     def __init__(self, model: Model, seed: int = 0) -> None:
+        choice.check_playable(model)
         self._model, self._state = model, _algorithm_1(model, seed)
         self._ask, _ = loop.bind(self._state)
 
     def __call__(self, x: Floats) -> Floats:
         model, at = self._model, self._state.at
         if exact := _Charted.read(x, model):
-            at.z[:], at.image[:] = exact
-            newton.minimize(at, np.zeros_like(at.z), 0.0, 0)  # no step, only a new factor
+            at.z[:], at.image[:], at.by_slack[:], at.frame.factor[:] = exact
         elif model.contains(x) and model.barrier.value(x) < math.inf:
             # x is the point at which R(y) - gradient(x) . y is least.
             paper.settle(at, -at.pull(model.barrier.gradient(x)))
@@ -123,7 +168,6 @@ class DikinGuesser:
 
 def _algorithm_1(model: Model, seed: int) -> paper.Paper:
     """The state of `paper` at x1, for its geometry and its random stream."""
-    choice.check_playable(model)
     return paper.create(model.arena, Options(choice.whole(seed, "the seed", least=0), 1, 1.0))
 
 

@@ -187,7 +187,7 @@ class _Composed:
             for vector, constant in zip(vectors, constants, strict=False):
                 play = plays[min(done[0], len(plays) - 1)]
                 self._ask(play)
-                losses[done[0]] = loss = vector @ play + constant
+                losses[done[0]] = loss = loop.linear_loss(vector, play) + constant
                 self.state.tell(loss)
                 total[:] += np.append(vector, constant)
                 done[0] += 1

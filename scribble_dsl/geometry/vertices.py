@@ -13,6 +13,7 @@ from scribble_dsl.geometry.routes import Arcs
 MOST_VERTICES = 5000
 MOST_DIMENSIONS = 200
 _MOST_RAYS = 2 * MOST_VERTICES  # on the way, while only some of the inequalities have cut
+_MOST_WORK = 2e10  # multiplications spent on degenerate rays: about a second
 _TIGHT = 1e-9  # the product of a unit row and a unit ray that counts as zero
 _CHUNK = 256
 _FIX = "Use the method `scribble`, which needs no list of vertices."
@@ -72,6 +73,7 @@ def _extreme_rays(rows: Floats) -> Floats:
     rows = _unit(rows)
     first = scipy.linalg.qr(rows.T, mode="r", pivoting=True)[1][:size]
     rays, tight = _unit(np.linalg.inv(rows[first]).T), ~np.eye(size, dtype=bool)
+    work = 0
     for row in np.delete(rows, first, axis=0):
         heights = rays @ row
         above, below = heights > _TIGHT, heights < -_TIGHT
@@ -79,9 +81,10 @@ def _extreme_rays(rows: Floats) -> Floats:
             continue
         parts = [(rays[~below], np.column_stack([tight, ~above])[~below])]
         count = len(parts[0][0])
-        for high, low in _edges(tight, above, below, size):
-            if (count := count + len(high)) > _MOST_RAYS:
-                raise _too_many(f"takes up to {MOST_VERTICES:,}, and the search passed twice that")
+        for high, low, tested in _edges(tight, above, below, size):
+            count, work = count + len(high), work + tested * tight.size
+            if count > _MOST_RAYS or work > _MOST_WORK:
+                raise _too_many(f"takes up to {MOST_VERTICES:,}, and gave up listing those of K")
             crossings = heights[high, None] * rays[low] - heights[low, None] * rays[high]
             shared = np.column_stack([tight[high] & tight[low], np.ones(len(high), dtype=bool)])
             parts.append((_unit(crossings), shared))
@@ -91,11 +94,12 @@ def _extreme_rays(rows: Floats) -> Floats:
 
 def _edges(
     tight: Flags, above: Flags, below: Flags, size: int
-) -> Iterator[tuple[Integers, Integers]]:
+) -> Iterator[tuple[Integers, Integers, int]]:
     """Batches of the pairs of neighbouring rays that have one end above and the other below.
 
     Two rays are neighbours if they share size - 2 tight rows or more, and no third has all those.
-    No third can, if either has no more tight rows than it needs.
+    No third can, if either has no more tight rows than it needs. Each batch comes with the number
+    of pairs for which a third had to be sought.
     """
     marks, highs, lows = tight.astype(np.float32), np.flatnonzero(above), np.flatnonzero(below)
     is_degenerate, low_marks = tight.sum(axis=1) >= size, marks[lows]
@@ -108,7 +112,7 @@ def _edges(
             shared = marks[high[~is_edge]] * marks[low[~is_edge]]
             holders = shared @ marks.T == shared.sum(axis=1, keepdims=True)
             is_edge[~is_edge] = holders.sum(axis=1) == 2
-            yield high[is_edge], low[is_edge]
+            yield high[is_edge], low[is_edge], len(shared)
 
 
 def _unit(rows: Floats) -> Floats:

@@ -35,6 +35,12 @@ def _tell(learner: Any, ticket: Floats, loss: float) -> None:
 
 
 @entry
+def linear_loss(vector: Floats, play: Floats) -> float:
+    """Rounded as in `play_rounds`, which NumPy's product is not."""
+    return dot(vector, play)
+
+
+@entry
 def play_rounds(
     learner: Any,
     vectors: Floats,
