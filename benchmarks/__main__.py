@@ -13,6 +13,7 @@ SECTIONS = {
     "large": "time and memory of sparse sets with up to 10,000 variables",
     "live": "learning from late, lost and wild outcomes, and the time of ask and tell",
     "routes": "the routes kept on public networks, regret on Sioux Falls, and time on Chicago",
+    "comparing": "growth exponents on the unit disc, and the time of a large comparison",
 }
 THREAD_LIMITS = (
     "MKL_NUM_THREADS",
@@ -26,7 +27,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks",
         description=__doc__,
-        epilog="sections:\n" + "\n".join(f"  {name:8}{job}" for name, job in SECTIONS.items()),
+        epilog="sections:\n" + "\n".join(f"  {name:11}{job}" for name, job in SECTIONS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("sections", nargs="*", metavar="SECTION", help="all, if none is named")

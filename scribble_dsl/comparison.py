@@ -3,7 +3,7 @@
 import json
 import math
 import numbers
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from scribble_dsl import result, runner
+from scribble_dsl.arrays import Floats
+from scribble_dsl.environments.adversary import Duel
+from scribble_dsl.environments.declared import DeclaredEnvironment
 from scribble_dsl.environments.sources import TableEnvironment
 from scribble_dsl.learners.choice import choose, whole
 from scribble_dsl.learners.methods import find
@@ -154,14 +157,29 @@ def compare(
         # A file or a DataFrame is read once, into an array that joblib can share.
         blocks = environment.blocks(lengths[-1])
         side, source = "losses", np.concatenate([vectors for vectors, _ in blocks])
-    if loss_bound is None:
+    drawn = range(options.seed, options.seed + count)
+    if isinstance(environment, DeclaredEnvironment):
+        environment = _EverySeed(model, drawn, environment.limit)
+    if loss_bound is None and not isinstance(environment, Duel):
         loss_bound = result.loss_bound(model, environment, lengths[-1]) or 1.0
 
     contest = Contest(model, side, loss_bound, {"exploration": exploration, "forget": forget})
-    drawn = range(options.seed, options.seed + count)
     trials = play_all(contest, source, cases, drawn, jobs, scheduler, progress or (lambda *_: None))
     rows = [Row.of(*case, trials[case]) for case in cases]
     return Comparison(model, names, lengths, list(drawn), loss_bound, rows)
+
+
+@dataclass(frozen=True)
+class _EverySeed:
+    """The file's losses under each seed in turn, since one L has to hold for them all."""
+
+    model: Model
+    seeds: range
+    limit: int | None
+
+    def blocks(self, rounds: int) -> Iterator[tuple[Floats, Floats]]:
+        for seed in self.seeds:
+            yield from DeclaredEnvironment(self.model.description, seed).blocks(rounds)
 
 
 def _figure(value: float) -> str:
