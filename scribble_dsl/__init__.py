@@ -7,8 +7,8 @@ from scribble_dsl.errors import EmptySet, ModelError, RefutedBarrier, UnboundedS
 
 if TYPE_CHECKING:
     from scribble_dsl.assurance import validate, verify
-    from scribble_dsl.environments.adversary import Adversary
     from scribble_dsl.comparison import Comparison, compare
+    from scribble_dsl.environments.adversary import Adversary
     from scribble_dsl.learner import Learner, Play, migrate
     from scribble_dsl.loading import from_cvxpy, load, parse, paths
     from scribble_dsl.model import Model
@@ -21,9 +21,9 @@ __all__ = [
     "FTRL",
     "Adversary",
     "BanditReduction",
+    "Comparison",
     "DikinGuesser",
     "DikinSampler",
-    "Comparison",
     "EmptySet",
     "Interrupted",
     "Learner",

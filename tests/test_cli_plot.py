@@ -19,6 +19,16 @@ def test_writes_each_format(name, start, tmp_path, capsys):
     assert image.read_bytes().startswith(start)
 
 
+def test_draws_a_chosen_pair(tmp_path, capsys):
+    image = tmp_path / "a.svg"
+    words = ["plot", str(EXAMPLES / "budget.kset"), "-o", str(image), "--variables"]
+    assert main([*words, "spend[vidoe]"]) == 2
+    assert "spend[video]" in capsys.readouterr().err and not image.exists()
+    assert main([*words, "spend[video],spend[paid mail]"]) == 0
+    assert "shadows from 3 dimensions" in capsys.readouterr().out
+    assert "spend[paid mail]" in image.read_text(encoding="utf-8")
+
+
 def test_draws_x1_unless_there_are_losses(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("a.kset").write_text("graph G = {s->a, a->t, s->t}\npath x in G from s to t")
@@ -32,7 +42,6 @@ def test_draws_x1_unless_there_are_losses(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize(
     ("example", "name", "message"),
     [
-        ("budget.kset", "a.png", "only a model with a `path`"),
         ("routing.kset", "a.txt", "end in .png"),
         ("routing.kset", "absent/a.png", "not a file in a folder"),
     ],

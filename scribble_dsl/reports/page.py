@@ -12,7 +12,6 @@ from scribble_dsl.reports import curves, formulas, pictures
 from scribble_dsl.reports.markup import cards, figure, listing, section, table, tag, write_page
 from scribble_dsl.reports.trajectory import trajectory
 from scribble_dsl.result import Result
-from scribble_dsl.spreadsheet import number
 
 if TYPE_CHECKING:
     from scribble_dsl.comparison import Comparison
@@ -34,7 +33,7 @@ def write_run(path: str | Path, result: Result) -> None:
     write_page(
         path,
         f"{result.rounds:,} round{'s' * (result.rounds != 1)} of {result.method}",
-        cards({name: number(value) for name, value in facts.items() if value is not None}),
+        cards({name: _brief(value) for name, value in facts.items() if value is not None}),
         section("Regret", _regret(result)),
         section("Plays", *(_routes(result) if model.network else _plays(result))),
         *_model_sections(model, result),
@@ -54,9 +53,9 @@ def write_comparison(path: str | Path, comparison: Comparison) -> None:
         [
             row.method,
             f"{row.horizon:,}",
-            number(row.regret),
-            "" if math.isnan(row.low) else f"{number(row.low)} to {number(row.high)}",
-            "" if row.bound is None else number(row.bound),
+            _brief(row.regret),
+            "" if math.isnan(row.low) else f"{_brief(row.low)} to {_brief(row.high)}",
+            "" if row.bound is None else _brief(row.bound),
             f"{1e6 * row.seconds_per_round:,.2f}",
             "" if exponents[row.method] is None else f"{exponents[row.method]:.2f}",
         ]
@@ -69,10 +68,14 @@ def write_comparison(path: str | Path, comparison: Comparison) -> None:
     write_page(
         path,
         f"Comparison of {', '.join(comparison.methods)}",
-        cards({name: number(value) for name, value in facts.items()}),
+        cards({name: _brief(value) for name, value in facts.items()}),
         section("Regret", figure(curves.draw_comparison(comparison), caption), table(header, rows)),
         *_model_sections(model, None),
     )
+
+
+def _brief(value: float) -> str:
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value + 0.0:.4g}"
 
 
 def _regret(result: Result) -> str:
@@ -115,7 +118,7 @@ def _plays(result: Result) -> list[str]:
     rows = []
     for i, name in enumerate(model.names[:_MOST_ROWS]):
         places = 4 - math.floor(math.log10(model.body.scales[i]))
-        rows.append([name, *(number(round(x[i], places)) for x in columns.values())])
+        rows.append([name, *(f"{round(x[i], places) + 0.0:,.15g}" for x in columns.values())])
     parts.append(table(["variable", *columns], rows))
     if size > _MOST_ROWS:
         parts.append(tag("p", f"Cut off: {size - _MOST_ROWS:,} more variables."))

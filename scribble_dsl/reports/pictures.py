@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _FILL, _DIKIN = "#f1f5f9", "#7a4fb5"
 _LEVELS = np.array([0.125, 0.5, 1.0, 2.0, 4.0])  # above R(x1), in a set of two dimensions
-_SHARES = (0.65, 0.92)  # of the way to the boundary, where Dikin ellipsoids are drawn
+_SHARES = (0.75, 0.95)  # of the way to the boundary, where Dikin ellipsoids are drawn
 _MOST_DETAILED = 100  # columns; a larger set gets a coarser outline, and no level sets
 
 
@@ -102,7 +102,7 @@ def _draw_ellipse(axes: Axes, center: Floats, shape: Floats, label: str | None) 
     angles = np.linspace(0, 2 * np.pi, 90)
     rim = center + np.column_stack([np.cos(angles), np.sin(angles)]) @ np.linalg.cholesky(shape).T
     axes.fill(
-        *rim.T, facecolor=(_DIKIN, 0.06), edgecolor=_DIKIN, linewidth=0.9, label=label, gid="dikin"
+        *rim.T, facecolor=(_DIKIN, 0.04), edgecolor=_DIKIN, linewidth=0.9, label=label, gid="dikin"
     )
     axes.plot(*center, ".", color=_DIKIN, markersize=3)
 
@@ -141,7 +141,9 @@ def _draw_points(
     if result is not None and (path := trajectory(result)):
         some = f"{len(path.rounds):,} of the " * (len(path.rounds) < result.rounds)
         plays, means = place(path.plays), place(path.means)
-        axes.scatter(*plays.T, s=7, c=BLUE, alpha=0.35, lw=0, label=f"{some}plays", gid="plays")
+        axes.plot(
+            *plays.T, ".", color=BLUE, alpha=0.45, mew=0, ms=7, label=f"{some}plays", gid="plays"
+        )
         axes.plot(*means.T, color=BLUE, linewidth=1.4, label="running mean", gid="mean")
     marks = [("x1", model.center, "o", INK, 7)]
     if result is not None:
@@ -171,5 +173,12 @@ def _label(axes: Axes, model: Model, result: Result | None, view: views.View) ->
     if model.dimension > len(view.matrix):
         title += f"\nAll are shadows from {model.dimension:,} dimensions; nothing is a slice"
     axes.set_title(title, fontsize=11, **PLAIN)
-    drop = 0.0 if len(names) == 3 else -0.11
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, drop), ncols=3, frameon=False, fontsize=9)
+    drop = 0.5 if len(names) == 3 else 4.2  # in font sizes, to clear the axis's label
+    axes.legend(
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        borderaxespad=drop,
+        ncols=3,
+        frameon=False,
+        fontsize=9,
+    )

@@ -93,7 +93,8 @@ class Shadow:
             if (length := np.linalg.norm(end - start)) > tolerance:
                 normal = (end - start)[::-1] * [1, -1] / length
                 middle = corner(normal)
-                heapq.heappush(bulges, (normal @ (start - middle), next(order), start, middle, end))
+                depth = float(normal @ (middle - start))
+                heapq.heappush(bulges, (-depth, next(order), start, middle, end))
 
         for start, end in itertools.pairwise([*corners, corners[0]]):
             examine(start, end)
