@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import scribble_dsl as sd
-from scribble_dsl.reports.pictures import plot
+from scribble_dsl.reports.pictures import draw
 
 DISC = "var x, y; x^2 + y^2 <= 1"
 COLOURS = {"paper": "C0", "newton": "C1", "scribble": "C2", "pgd": "C3", "ftl": "C3", "ftrl": "C0"}
@@ -53,7 +53,7 @@ def claims(model, horizons, seeds):
     curves(panels["bound"], "Algorithm 1 against its bound", steady, ["paper"])
     curves(panels["step"], "One Newton step against the argmin", steady, ["paper", "newton"])
     curves(panels["leader"], "Following the leader needs a regulariser", swinging, ["ftl", "ftrl"])
-    plot(model, sd.run(model, constant[:3000], "paper", keep_points=True), axes=panels["set"])
+    draw(model, sd.run(model, constant[:3000], "paper", keep_points=True), axes=panels["set"])
     panels["set"].set_title("Dikin ellipsoids flatten toward the boundary")
     return figure
 
