@@ -37,6 +37,7 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--report", metavar="HTML", help="write a self-contained page here")
 
     plot = _command(commands, "plot", "plot:plot", "draw the set, its barrier and a run")
+    plot.add_argument("--dpi", type=whole_number, default=150, metavar="N", help="of a PNG (150)")
     plot.add_argument("--variables", metavar="A,B", help="the one or two to show")
     plot.add_argument("-o", "--output", required=True, metavar="IMAGE", help=".png, .svg or .pdf")
     _add_tables(plot)

@@ -3,6 +3,7 @@
 import math
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -20,6 +21,11 @@ def run(arguments: Namespace) -> int:
     for option, path in [("--plays", arguments.plays), ("--report", arguments.report)]:
         if path:
             check_destination(option, path, inputs)
+    if (
+        arguments.plays
+        and Path(arguments.plays).resolve() == Path(arguments.report or "").resolve()
+    ):
+        raise ValueError("--plays and --report name the same file")
     verification = model.verification
     if not verification.ok:
         print(verification, file=sys.stderr)

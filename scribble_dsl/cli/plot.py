@@ -10,12 +10,15 @@ from scribble_dsl.reports import pictures
 from scribble_dsl.reports.style import figure_of
 
 _FORMATS = (".png", ".svg", ".pdf")
+_LEAST_DPI, _MOST_DPI = 20, 1200
 
 
 def plot(arguments: Namespace) -> int:
     image = arguments.output
     if Path(image).suffix.lower() not in _FORMATS:
         raise ValueError(f"cannot write {image}: its name has to end in {' or '.join(_FORMATS)}")
+    if not _LEAST_DPI <= arguments.dpi <= _MOST_DPI:
+        raise ValueError(f"--dpi has to be from {_LEAST_DPI} to {_MOST_DPI}, not {arguments.dpi}")
     check_destination("-o", image, [arguments.file, arguments.losses, arguments.rewards])
     model = read_model(arguments)
     pictures.view_of(model, arguments.variables)  # a misspelt name is refused before the run
@@ -24,7 +27,7 @@ def plot(arguments: Namespace) -> int:
     if asked or arguments.method or model.description.objective:
         result, interrupted = play_with_progress(model, arguments)
     axes = pictures.draw(model, result, variables=arguments.variables)
-    figure_of(axes).savefig(image, dpi=150, bbox_inches="tight")
+    figure_of(axes).savefig(image, dpi=arguments.dpi, bbox_inches="tight")
     facts = {"image": image, "rounds": result.rounds if result else 0}
     emit(arguments, facts, [f"Wrote {image}: {'. '.join(axes.get_title().splitlines())}"])
     return 130 if interrupted else 0

@@ -29,8 +29,8 @@ def draw_regret(result: Result, axes: Axes | None = None) -> Axes:
     axes.plot(rounds, center_regret, color=GREY, linestyle="--", label="staying at x1")
     if result.bound is not None:
         in_view = result.bound <= _BOUND_IN_VIEW * max(regret.max(), center_regret.max())
-        label = f"bound on paper:\n{result.bound:.3g}{'' if in_view else ', off the scale'}"
-        axes.plot([result.rounds] * in_view, [result.bound] * in_view, "v", color=INK, label=label)
+        label = f"Theorem 5.3 bound:\n{result.bound:.3g}{'' if in_view else ', off the scale'}"
+        axes.plot(result.rounds, result.bound if in_view else np.nan, "v", color=INK, label=label)
     _finish(axes, "round", "regret so far")
     return axes
 
@@ -61,7 +61,7 @@ def draw_comparison(comparison: Comparison, axes: Axes | None = None) -> Axes:
         (line,) = axes.plot(horizons, regret, marker=_MARKERS[number % len(_MARKERS)], label=label)
         axes.fill_between(horizons, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
     if bounds := {row.horizon: row.bound for row in comparison.rows if row.bound is not None}:
-        axes.plot(*np.transpose(sorted(bounds.items())), ":v", color=INK, label="bound on paper")
+        axes.plot(*np.transpose(sorted(bounds.items())), ":v", color=INK, label="Theorem 5.3 bound")
     axes.set_xscale("log")
     if all(row.regret > 0 for row in comparison.rows):
         axes.set_yscale("log")

@@ -26,7 +26,7 @@ h1 { font-size: 1.8rem; margin-bottom: 1rem; }
 h2 { font-size: 1.2rem; margin-top: 2.4rem; padding-bottom: .3rem;
   border-bottom: 1px solid #dbe2e9; }
 dl { display: flex; flex-wrap: wrap; gap: .7rem; }
-dl div { flex: 1 1 8rem; background: #f1f5f9; border-radius: 6px; padding: .7rem 1rem; }
+dl div { flex: 1 1 auto; background: #f1f5f9; border-radius: 6px; padding: .7rem 1rem; }
 dt, figcaption, th { color: #566573; font-size: .85rem; }
 dd { margin: 0; font-size: 1.3rem; font-weight: 600; }
 figure { margin: 1rem 0; }

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING
 from scribble_dsl.geometry import symbolic
 from scribble_dsl.model import Model
 from scribble_dsl.reports import curves, formulas, pictures
-from scribble_dsl.reports.markup import cards, figure, listing, section, table, tag, write_page
+from scribble_dsl.reports.markup import (
+    Markup,
+    cards,
+    figure,
+    listing,
+    section,
+    table,
+    tag,
+    write_page,
+)
 from scribble_dsl.reports.trajectory import trajectory
 from scribble_dsl.result import Result
 
@@ -26,7 +35,7 @@ def write_run(path: str | Path, result: Result) -> None:
     facts = {
         "regret": result.regret,
         "regret of staying at x1": result.center_regret,
-        "bound on paper": result.bound,
+        "Theorem 5.3 bound": result.bound,
         "dimension": model.dimension,
         "theta": model.theta,
     }
@@ -55,7 +64,7 @@ def write_comparison(path: str | Path, comparison: Comparison) -> None:
             f"{row.horizon:,}",
             _brief(row.regret),
             "" if math.isnan(row.low) else f"{_brief(row.low)} to {_brief(row.high)}",
-            "" if row.bound is None else _brief(row.bound),
+            _brief(row.bound) if row.bound and row.method == "paper" else "–",
             f"{1e6 * row.seconds_per_round:,.2f}",
             "" if exponents[row.method] is None else f"{exponents[row.method]:.2f}",
         ]
@@ -89,7 +98,7 @@ def _regret(result: Result) -> str:
     return figure(curves.draw_regret(result), caption)
 
 
-def _routes(result: Result) -> list[str]:
+def _routes(result: Result) -> list[Markup]:
     routes = {"Best in hindsight": result.best, "Recommended": result.recommended}
     return [
         tag("p", tag("b", f"{name}: "), " → ".join(map(str, result.model.route(point))))
@@ -98,7 +107,7 @@ def _routes(result: Result) -> list[str]:
     ]
 
 
-def _plays(result: Result) -> list[str]:
+def _plays(result: Result) -> list[Markup]:
     model, path = result.model, trajectory(result)
     size = len(model.names)
     if path is None:
@@ -122,7 +131,7 @@ def _plays(result: Result) -> list[str]:
     parts.append(table(["variable", *columns], rows))
     if size > _MOST_ROWS:
         parts.append(tag("p", f"Cut off: {size - _MOST_ROWS:,} more variables."))
-    return [*parts]
+    return parts
 
 
 def _model_sections(model: Model, result: Result | None) -> list[str]:
@@ -147,6 +156,4 @@ def _picture(model: Model, result: Result | None) -> str:
     links = len(model.names) if model.network else 0
     if max(model.body.program.columns, links) > _MOST_DRAWN:
         return tag("p", "The set is too large to draw here; scribble plot draws it.")
-    if not (model.dimension or model.network):
-        return tag("p", "The set is a single point.")
     return figure(pictures.draw(model, result), "")

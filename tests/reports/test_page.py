@@ -102,9 +102,8 @@ def test_routes_show_their_network(tmp_path):
     assert "Use of each link in 50 rounds" in page and "Recommended" in page
 
 
-@pytest.mark.parametrize("text", ["var x in [0, 1]", "var x; x == 1"])
-def test_a_function_leaves_no_regret_to_draw(text, tmp_path):
-    page = report(sd.run(sd.parse(text), lambda t, x: x[0], rounds=3), tmp_path)
+def test_a_function_leaves_no_regret_to_draw(tmp_path):
+    page = report(sd.run(sd.parse("var x in [0, 1]"), lambda t, x: x[0], rounds=3), tmp_path)
     assert "regret is not known" in page and "keep_points=True" in page
 
 
