@@ -29,6 +29,15 @@ def test_draws_a_chosen_pair(tmp_path, capsys):
     assert "spend[paid mail]" in image.read_text(encoding="utf-8")
 
 
+def test_an_objective_without_rounds_draws_the_set_alone(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("a.kset").write_text("var x, y in [0, 1]; minimize x")
+    assert main(["plot", "a.kset", "-o", "a.png", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["rounds"] == 0
+    assert main(["plot", "a.kset", "-o", "a.png", "--dpi", "1e6"]) == 2
+    assert "--dpi has to be" in capsys.readouterr().err
+
+
 def test_draws_x1_unless_there_are_losses(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("a.kset").write_text("graph G = {s->a, a->t, s->t}\npath x in G from s to t")

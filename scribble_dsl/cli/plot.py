@@ -6,6 +6,8 @@ from pathlib import Path
 from scribble_dsl.cli.common import read_model
 from scribble_dsl.cli.output import check_destination, emit
 from scribble_dsl.cli.play import play_with_progress
+from scribble_dsl.environments.declared import DeclaredEnvironment
+from scribble_dsl.expressions.description import Description
 from scribble_dsl.reports import pictures
 from scribble_dsl.reports.style import figure_of
 
@@ -24,10 +26,17 @@ def plot(arguments: Namespace) -> int:
     pictures.view_of(model, arguments.variables)  # a misspelt name is refused before the run
     asked = arguments.losses or arguments.rewards or arguments.rounds is not None
     result, interrupted = None, False
-    if asked or arguments.method or model.description.objective:
+    if asked or arguments.method or _has_own_run(model.description):
         result, interrupted = play_with_progress(model, arguments)
     axes = pictures.draw(model, result, variables=arguments.variables)
     figure_of(axes).savefig(image, dpi=arguments.dpi, bbox_inches="tight")
     facts = {"image": image, "rounds": result.rounds if result else 0}
     emit(arguments, facts, [f"Wrote {image}: {'. '.join(axes.get_title().splitlines())}"])
     return 130 if interrupted else 0
+
+
+def _has_own_run(description: Description) -> bool:
+    """Whether the file has an environment, and a `rounds` line or data that ends."""
+    if description.objective is None:
+        return False
+    return bool(description.settings.rounds or DeclaredEnvironment(description, 0).limit)

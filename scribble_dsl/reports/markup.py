@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import io
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,7 +73,8 @@ def figure(axes: Axes, caption: str) -> Markup:
     from matplotlib import rc_context
 
     image, unsigned = io.StringIO(), dict.fromkeys(["Creator", "Date", "Format", "Type"])
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": caption}):
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": caption}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
         figure_of(axes).savefig(image, format="svg", bbox_inches="tight", metadata=unsigned)
     svg = image.getvalue()
     return tag("figure", Markup(svg[svg.index("<svg") :]), tag("figcaption", caption))

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 50
 _ROOM = 600  # coefficients of the barrier
-_MOST_DRAWN = 2000  # columns, beyond which K's picture would take longer than the rest
+_MOST_COLUMNS = 300  # of a set that is drawn: the time can grow with their cube
+_MOST_LINKS = 5000  # of a network that is drawn: each is a curve in the page
 
 
 def write_run(path: str | Path, result: Result) -> None:
@@ -153,7 +154,7 @@ def _model_sections(model: Model, result: Result | None) -> list[str]:
 
 
 def _picture(model: Model, result: Result | None) -> str:
-    links = len(model.names) if model.network else 0
-    if max(model.body.program.columns, links) > _MOST_DRAWN:
+    size = len(model.names) if model.network else model.body.program.columns
+    if size > (_MOST_LINKS if model.network else _MOST_COLUMNS):
         return tag("p", "The set is too large to draw here; scribble plot draws it.")
     return figure(pictures.draw(model, result), "")

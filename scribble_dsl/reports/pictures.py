@@ -69,7 +69,8 @@ def view_of(model: Model, variables: str | Sequence[str] | None) -> views.View |
 def _draw_region(axes: Axes, model: Model, shadow: Shadow) -> None:
     detailed = model.body.program.columns <= _MOST_DETAILED
     outline = shadow.outline(shadow.furthest, 160 if detailed else 24)
-    axes.fill(*outline.T, facecolor=_FILL, edgecolor=INK, linewidth=1.5, label="K", gid="set")
+    name = "K" if detailed else "K, roughly"
+    axes.fill(*outline.T, facecolor=_FILL, edgecolor=INK, linewidth=1.5, label=name, gid="set")
     levels = _LEVELS * 2 ** np.round(np.log2(model.dimension / 2) / 2)
     label = f"R − R(x1) = {', '.join(f'{level:g}' for level in levels)}"
     for level in levels if detailed else ():
@@ -169,7 +170,7 @@ def _label(axes: Axes, model: Model, result: Result | None, view: views.View) ->
 
     title = f"K and {'your' if model.own else 'its'} barrier"
     if result is not None:
-        title += f", with {result.rounds:,} rounds of {result.method}"
+        title += f", with {result.rounds:,} round{'s' * (result.rounds != 1)} of {result.method}"
     if model.dimension > len(view.matrix):
         title += f"\nAll are shadows from {model.dimension:,} dimensions; nothing is a slice"
     axes.set_title(title, fontsize=11, **PLAIN)

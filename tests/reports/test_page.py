@@ -85,6 +85,14 @@ def test_a_request_would_show_on_the_console(pages, tmp_path):
     assert "Content Security Policy" in console[0] and requests == ["/a.html"]
 
 
+def test_a_report_overwrites_neither_the_input_nor_the_plays(pages, capsys):
+    source, other = str(pages / "odd.mps"), str(pages / "other")
+    assert main(["run", source, "--report", source]) == 2
+    assert "would overwrite" in capsys.readouterr().err
+    assert main(["run", source, "--report", other, "--plays", other]) == 2
+    assert "the same file" in capsys.readouterr().err
+
+
 def report(result, folder):
     write_run(folder / "a.html", result)
     return html.unescape((folder / "a.html").read_text(encoding="utf-8"))
