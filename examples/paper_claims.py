@@ -25,7 +25,8 @@ def curves(axes, title, comparison, methods):
         mean, low, high = np.transpose([(row.regret, row.low, row.high) for row in rows])
         exponent = comparison.exponents[method]
         label = method if exponent is None else f"{method}: $T^{{{exponent:.2f}}}$"
-        axes.loglog(comparison.horizons, mean, "o-", color=COLOURS[method], label=label)
+        style = "x--" if method == "newton" else "o-"  # it would hide `paper`
+        axes.loglog(comparison.horizons, mean, style, color=COLOURS[method], label=label)
         axes.fill_between(comparison.horizons, low, high, color=COLOURS[method], alpha=0.2, lw=0)
     axes.set(title=title, xlabel="horizon T", ylabel="mean regret")
     axes.legend()
@@ -44,8 +45,9 @@ def claims(model, horizons, seeds):
     swinging = sd.compare(model, np.outer(signs, vector), ["ftl", "ftrl"], horizons=turns, seeds=1)
     print(f"An alternating loss\n{swinging}\n")
 
-    figure = Figure(figsize=(15, 9), layout="constrained")
-    panels = figure.subplot_mosaic([["rate", "bound", "set"], ["step", "leader", "set"]])
+    figure = Figure(figsize=(17, 9), layout="constrained")
+    layout = [["rate", "bound", "set"], ["step", "leader", "set"]]
+    panels = figure.subplot_mosaic(layout, width_ratios=[1, 1, 1.5])
     rate = r"SCRiBLe's $\sqrt{T \log T}$ against BanditPGD's $T^{3/4}$"
     curves(panels["rate"], rate, steady, ["paper", "scribble", "pgd"])
     bounds = {row.horizon: row.bound for row in steady.rows if row.method == "paper" and row.bound}
