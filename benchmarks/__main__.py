@@ -13,6 +13,8 @@ SECTIONS = {
     "large": "time and memory of sparse sets with up to 10,000 variables",
     "live": "learning from late, lost and wild outcomes, and the time of ask and tell",
     "routes": "the routes kept on public networks, regret on Sioux Falls, and time on Chicago",
+    "hybrid": "regret of hybrid on steady, changing and hostile losses, and its speed",
+    "peers": "regret of hybrid against pycma, Nevergrad and bayesianbandits",
     "comparing": "growth exponents on the unit disc, and the time of a large comparison",
 }
 THREAD_LIMITS = (

@@ -22,21 +22,26 @@ def measure(quick: bool) -> Iterator[Table | str]:
     if not DATA.is_dir():
         yield "Routes are skipped: the public networks in ../shared/data are absent."
         return
-    references = json.loads((DATA / "reference.json").read_text(encoding="utf-8"))
-    graphs = {file: facts for file, facts in references.items() if "sink" in facts}
+    graphs = networks()
     yield from _kept(graphs)
     yield from _learning(graphs[SIOUX_FALLS], seeds=2 if quick else 10)
     yield from _timing(graphs[CHICAGO], rounds=1000 if quick else 5000)
 
 
-def _load(file: str, facts: dict) -> sd.Model:
+def networks() -> dict[str, dict]:
+    """What is known of each public network, by its file."""
+    references = json.loads((DATA / "reference.json").read_text(encoding="utf-8"))
+    return {file: facts for file, facts in references.items() if "sink" in facts}
+
+
+def load(file: str, facts: dict) -> sd.Model:
     return sd.paths(DATA / file, facts["source"], facts["sink"])
 
 
 def _kept(graphs: dict[str, dict]) -> Iterator[Table]:
     nominal, congested, counts = [], [], []
     for file, facts in graphs.items():
-        model, name = _load(file, facts), Path(file).name
+        model, name = load(file, facts), Path(file).name
         links = model.network.links
         costs = links.data[links.cost] if links.cost else np.ones(len(model.names))
         best = costs @ model.minimize(costs)
@@ -51,14 +56,14 @@ def _kept(graphs: dict[str, dict]) -> Iterator[Table]:
     yield Table("Routes in the default set", "kept", "wanted", counts)
 
 
-def _noisy(model: sd.Model, rounds: int, seed: int) -> np.ndarray:
+def noisy(model: sd.Model, rounds: int, seed: int) -> np.ndarray:
     costs = model.network.links.data["equilibrium_cost"]
     return np.random.default_rng(seed).normal(costs, NOISE * costs, (rounds, len(costs)))
 
 
 def _learning(facts: dict, seeds: int, rounds: int = 50_000) -> Iterator[Table]:
-    model = _load(SIOUX_FALLS, facts)
-    results = [sd.run(model, _noisy(model, rounds, seed), seed=seed) for seed in range(seeds)]
+    model = load(SIOUX_FALLS, facts)
+    results = [sd.run(model, noisy(model, rounds, seed), seed=seed) for seed in range(seeds)]
     regrets = np.array([(result.regret, result.center_regret) for result in results])
     worst = regrets[np.argmax(regrets[:, 0] / regrets[:, 1])]
     rows = [
@@ -75,14 +80,14 @@ def _learning(facts: dict, seeds: int, rounds: int = 50_000) -> Iterator[Table]:
 
 
 def _timing(facts: dict, rounds: int) -> Iterator[Table]:
-    sd.Learner(_load(CHICAGO, facts)).ask()  # compiles
+    sd.Learner(load(CHICAGO, facts)).ask()  # compiles
     began = time.perf_counter()
-    model = _load(CHICAGO, facts)
+    model = load(CHICAGO, facts)
     sd.Learner(model).ask()
     row = Row("Chicago", time.perf_counter() - began, 10.0, Target(most=1))
     yield Table("Seconds from the file to the first play", "taken", "allowed", [row])
 
-    table, target = _noisy(model, rounds, seed=0), Target(least=100)
+    table, target = noisy(model, rounds, seed=0), Target(least=100)
     ours = min(timeit.repeat(lambda: sd.run(model, table), number=1, repeat=speed.REPEATS)) / rounds
     grid = speed.compare(workloads.grid(20), rounds, textbook_rounds=20, target=target)
     row = Row(f"Chicago, against the textbook on {grid.case}", grid.numerator, 1e6 * ours, target)

@@ -21,10 +21,12 @@ def measure(quick: bool) -> Iterator[Table]:
     yield Table(title, "textbook", "scribble", rows)
 
 
-def compare(K: Polytope, rounds: int, textbook_rounds: int, target: Target) -> Row:
+def compare(
+    K: Polytope, rounds: int, textbook_rounds: int, target: Target, method: str = "scribble"
+) -> Row:
     model, table = sd.parse(K.kset), workloads.losses(K, "steady", rounds)
-    sd.run(model, table[:100], method="scribble")  # compiles, and finds x1
-    ours = _seconds(lambda: sd.run(model, table, method="scribble")) / rounds
+    sd.run(model, table[:100], method)  # compiles, and finds x1
+    ours = _seconds(lambda: sd.run(model, table, method)) / rounds
 
     # Every textbook round does the same work, so the start of a run stands for all of it.
     start = table[:textbook_rounds]

@@ -46,11 +46,28 @@ class Table:
 
     def __str__(self) -> str:
         header = ["case", self.numerator, self.denominator, "ratio", "target", "met"]
-        body = [row.cells() for row in self.rows]
-        first, *widths = (max(map(len, column)) for column in zip(header, *body, strict=True))
-        rule = ["-" * first, *(":".rjust(width, "-") for width in widths)]
-        lines = [
-            "| " + " | ".join([case.ljust(first), *map(str.rjust, cells, widths)]) + " |"
-            for case, *cells in [header, rule, *body]
-        ]
-        return "\n".join([self.title, "", *lines])
+        return _markdown(self.title, header, [row.cells() for row in self.rows])
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Measurements that have no target: a column for each learner, with a figure for each case."""
+
+    title: str
+    cases: list[str]
+    columns: dict[str, list[float]]
+
+    def __str__(self) -> str:
+        rows = zip(self.cases, *self.columns.values(), strict=True)
+        body = [[case, *(f"{figure:,.0f}" for figure in figures)] for case, *figures in rows]
+        return _markdown(self.title, ["case", *self.columns], body)
+
+
+def _markdown(title: str, header: list[str], body: list[list[str]]) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(header, *body, strict=True))
+    rule = ["-" * first, *(":".rjust(width, "-") for width in widths)]
+    lines = [
+        "| " + " | ".join([case.ljust(first), *map(str.rjust, cells, widths)]) + " |"
+        for case, *cells in [header, rule, *body]
+    ]
+    return "\n".join([title, "", *lines])

@@ -5,6 +5,8 @@ import multiprocessing
 from dataclasses import dataclass
 from statistics import fmean
 
+import numpy as np
+
 import scribble_dsl as sd
 from benchmarks import textbook, workloads
 from benchmarks.workloads import Polytope
@@ -12,6 +14,7 @@ from benchmarks.workloads import Polytope
 SETS = (workloads.box(10), workloads.simplex(20), workloads.grid(5))
 CASES = {f"{K.name} {name}": (K, name) for K in SETS for name in workloads.SEQUENCES}
 LOSS_BOUND = 1.0  # the L to which the tables are scaled, and which the textbook assumes
+SELF_TUNING = ("hybrid", "thompson", "scribble")  # these are not told it
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,14 @@ def mean_regrets(method: str, plan: Plan) -> dict[str, float]:
 
 def _regret(method: str, K: Polytope, sequence: str, rounds: int, seed: int) -> float:
     table = workloads.losses(K, sequence, rounds, seed)
+    return workloads.regret(K, table, plays(method, K, table, seed))
+
+
+def plays(method: str, K: Polytope, table: np.ndarray, seed: int) -> np.ndarray:
+    """The points that one run plays, a row for each round."""
     if method == "textbook":
-        return workloads.regret(K, table, textbook.newton(K, table, seed=seed))
-    bound = None if method == "scribble" else LOSS_BOUND
+        return textbook.newton(K, table, seed=seed)
+    bound = None if method in SELF_TUNING else LOSS_BOUND
     result = sd.run(sd.parse(K.kset), table, method, seed, keep_points=True, loss_bound=bound)
     assert result.points is not None
-    return workloads.regret(K, table, result.points)
+    return result.points
