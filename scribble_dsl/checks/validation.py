@@ -13,7 +13,7 @@ from scribble_dsl.expressions.description import Description
 from scribble_dsl.geometry import newton
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.geometry.own import OwnBody
-from scribble_dsl.learners import loop, paper, routed, scribble
+from scribble_dsl.learners import hybrid, loop, paper, routed, scribble
 from scribble_dsl.learners.protocol import Options, State
 
 Minimize = Callable[[Floats], Floats]
@@ -85,6 +85,7 @@ class Audit:
     def observe(self, round: int, learner: State, play: Floats) -> None:
         self._plays.append(self._judge.member(f"play {round:,}", play))
         learner = learner.inner if isinstance(learner, routed.Routed) else learner
+        learner = learner.guard if isinstance(learner, hybrid.Hybrid) else learner
         if isinstance(learner, paper.Paper):
             eta, steps = learner.eta, 0 if learner.exact else _MOST_STEPS
         elif isinstance(learner, scribble.Scribble):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from scribble_dsl.geometry.body import Body
-from scribble_dsl.learners import center, hedge, leaders, paper, pgd, scribble
+from scribble_dsl.learners import center, hedge, hybrid, leaders, paper, pgd, scribble, thompson
 from scribble_dsl.learners.protocol import Options, State
 
 DEFAULT = "scribble"
@@ -22,6 +22,8 @@ class Method:
 
 METHODS = {
     "scribble": Method(scribble.create, is_tunable=True),
+    "hybrid": Method(hybrid.create, is_tunable=True),
+    "thompson": Method(thompson.create, is_tunable=True),
     "paper": Method(paper.create, needs_loss_bound=True),
     "newton": Method(functools.partial(paper.create, exact=False), needs_loss_bound=True),
     "pgd": Method(pgd.create, needs_loss_bound=True),
