@@ -2,7 +2,7 @@
 
 numba optimises each function together with all that it calls and turns the whole into machine
 code, so a kernel six calls deep is compiled six times. Here that is left to the entry alone. If
-numba stops calling the two methods below, compiling is slower again and nothing else changes.
+numba stops calling the methods below, compiling is slower again and nothing else changes.
 """
 
 from typing import Any
@@ -11,9 +11,20 @@ import llvmlite.binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+_MOST_INLINED_ARGUMENTS = 40
+
 
 class _LinkedOnly(JITCodeLibrary):
     _final_module: Any
+
+    def add_ir_module(self, module: Any) -> None:
+        # A state is passed as hundreds of scalars. LLVM would inline every call to save passing
+        # them, and the code would grow exponentially with the depth of the calls.
+        for function in module.functions:
+            is_free = not function.is_declaration and "alwaysinline" not in function.attributes
+            if is_free and len(function.args) > _MOST_INLINED_ARGUMENTS:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
         pass
