@@ -38,6 +38,11 @@ def test_run_reports_to_people(scribble):
         assert part in out
 
 
+def test_a_short_run_names_the_hybrid(scribble):
+    assert "hybrid" in scribble("run", SPLIT, "--rounds", "10")[1]
+    assert "hybrid" not in scribble("run", SPLIT, "--rounds", "1000")[1]
+
+
 def test_run_reads_rewards_and_writes_plays(scribble, tmp_path):
     (tmp_path / "rewards.csv").write_text("=b,a\n" + "1,3\n" * 200)
     _, out, _ = scribble("run", SPLIT, "--rewards", "rewards.csv", "--plays", "plays.csv", "--json")

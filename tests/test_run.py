@@ -8,7 +8,7 @@ import scribble_dsl as sd
 from benchmarks import workloads
 from tests import sets
 
-METHODS = ["scribble", "paper", "newton", "center"]
+METHODS = ["scribble", "paper", "newton", "center", "hybrid"]
 
 
 def table_for(model, rounds):

@@ -95,7 +95,7 @@ def _add_tables(command: argparse.ArgumentParser) -> None:
 def _add_learner_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--rounds", type=whole_number, metavar="T", help="how many rounds there will be")
-    add("--method", metavar="M", help="scribble (the default), paper, newton or center")
+    add("--method", metavar="M", help="scribble (the default), hybrid, paper, pgd, ftrl, ...")
     add("--seed", type=whole_number, metavar="S", help="of all random draws (0)")
     _add_tuning(command)
 

@@ -13,6 +13,9 @@ from scribble_dsl.cli.output import check_destination, emit, number
 from scribble_dsl.cli.routes import written
 from scribble_dsl.reports.spreadsheet import write_csv
 
+# SCRiBLe's regret is of order sqrt(n theta T), so it needs T to be some multiple of n theta.
+_FEW = 10
+
 
 def run(arguments: Namespace) -> int:
     model = read_model(arguments)
@@ -84,6 +87,12 @@ def run(arguments: Namespace) -> int:
         ]
     else:
         lines += by_name(model, points)
+    if result.method == "scribble" and result.rounds < _FEW * model.dimension * model.theta:
+        facts["advice"] = advice = (
+            f"{result.rounds:,} rounds are too few for `scribble` to learn much in this set. "
+            "If the losses are mostly steady, `--method hybrid` learns faster."
+        )
+        lines += ["", advice]
     if validation := result.validation:
         facts["validation"] = validation.facts()
         lines += ["", f"Validation: {validation}"]

@@ -21,7 +21,7 @@ _FLOOR = 0.02
 SCORE = np.dtype(
     [
         ("lead", np.float64),  # an unbiased estimate of Thompson's total loss less SCRiBLe's
-        ("squares", np.float64),  # the sum of its terms' squares
+        ("squares", np.float64),  # about the sum of its terms' squares: see `_tell`
         ("told", np.float64),
     ]
 )
@@ -85,7 +85,9 @@ def _tell(learner: Hybrid, ticket: Floats, loss: float) -> None:
         protocol.tell(learner.guard, ticket[split:], loss)
     term = ticket[0] * residuals.residual(learner.gauge[0], loss)
     score.lead = retention * score.lead + term
-    score.squares = retention * score.squares + term * term
+    # When Thompson has almost no rounds its terms are huge, but they then move p very little.
+    rarity = max(1.0, _FLOOR * ticket[0])
+    score.squares = retention * score.squares + term * term / rarity
     score.told = retention * score.told + 1
 
 
@@ -95,7 +97,9 @@ def _share(learner: Hybrid) -> float:
     score = learner.score[0]
     if not score.lead > 0:
         return _FLOOR
-    odds = _FLOOR / (1 - _FLOOR) * math.exp(min(50.0, score.lead / math.sqrt(score.squares)))
+    gauge = learner.gauge[0]
+    eta = 1 / math.sqrt(score.squares + score.told * (gauge.largest / gauge.unit) ** 2)
+    odds = _FLOOR / (1 - _FLOOR) * math.exp(min(50.0, eta * score.lead))
     return max(_FLOOR, min(odds / (1 + odds), 1 - 1 / math.sqrt(score.told)))
 
 
