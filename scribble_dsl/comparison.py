@@ -141,7 +141,7 @@ def compare(
         jobs = whole(jobs, "the number of jobs", least=1)
     model.center  # noqa: B018 (an unbounded set is the first thing to say)
 
-    environment = runner._environment(model, losses, rewards, options.seed)
+    environment = runner.environment_of(model, losses, rewards, options.seed)
     if callable(environment):
         raise ValueError(
             "a function hides the loss vectors, so there is no regret to compare: "
@@ -188,8 +188,8 @@ def _figure(value: float) -> str:
 
 def _horizons(given: Any, default: int | None, limit: int | None) -> list[int]:
     if given is None:
-        return [runner._horizon(default, limit)]
+        return [runner.horizon_of(default, limit)]
     listed = [given] if isinstance(given, numbers.Real | str) else list(given)
     if not listed:
         raise ValueError("there is no horizon to compare at")
-    return sorted({runner._horizon(whole(h, "a horizon", least=1), limit) for h in listed})
+    return sorted({runner.horizon_of(whole(h, "a horizon", least=1), limit) for h in listed})

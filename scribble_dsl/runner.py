@@ -65,11 +65,11 @@ def run(
     name = "center" if isinstance(method, BanditReduction) else method
     name, options = choice.choose(model, name, seed, rounds, loss_bound, exploration, forget)
     model.center  # noqa: B018 (an unbounded set is the first thing to say)
-    environment = _environment(model, losses, rewards, options.seed)
+    environment = environment_of(model, losses, rewards, options.seed)
     limit = None if callable(environment) else environment.limit
     # A file's `rounds` goes with its own environment; a table that is given is played whole.
     is_whole = limit and not rounds and (losses is not None or rewards is not None)
-    rounds = _horizon(None if is_whole else options.rounds, limit)
+    rounds = horizon_of(None if is_whole else options.rounds, limit)
     options = _suited(model, name, replace(options, rounds=rounds), environment, rounds)
     player: _Compiled | _Composed
     if isinstance(method, BanditReduction):
@@ -120,7 +120,7 @@ def _suited(
     return replace(options, loss_bound=result.loss_bound(model, environment, rounds) or 1.0)
 
 
-def _environment(model: Model, losses: Any, rewards: Any, seed: int) -> Environment:
+def environment_of(model: Model, losses: Any, rewards: Any, seed: int) -> Environment:
     if losses is not None and rewards is not None:
         raise ValueError("give losses or rewards, not both")
     if isinstance(losses, Adversary):
@@ -138,7 +138,7 @@ def _environment(model: Model, losses: Any, rewards: Any, seed: int) -> Environm
     return DeclaredEnvironment(model.description, seed)
 
 
-def _horizon(rounds: int | None, limit: int | None) -> int:
+def horizon_of(rounds: int | None, limit: int | None) -> int:
     rounds = rounds or limit
     if rounds is None:
         fix = "Give `--rounds` (in Python, `rounds=`), or add a line such as `rounds 5000`."

@@ -16,7 +16,7 @@ from scribble_dsl.compiled.jit import entry, inline
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.learners import protocol, residuals, scribble, thompson
 
-_FLOOR = 0.02
+_FLOOR = 1 / 80
 
 SCORE = np.dtype(
     [
