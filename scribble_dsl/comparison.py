@@ -19,7 +19,7 @@ from scribble_dsl.environments.sources import TableEnvironment
 from scribble_dsl.learners.choice import choose, whole
 from scribble_dsl.learners.methods import find
 from scribble_dsl.model import Model
-from scribble_dsl.reports.spreadsheet import write_csv
+from scribble_dsl.spreadsheet import write_csv
 from scribble_dsl.trials import Contest, Trial, play_all
 
 DEFAULT_METHODS = ("scribble", "pgd", "center")

@@ -1,5 +1,6 @@
 """What a run leaves behind."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from scribble_dsl.checks.validation import Validation
 from scribble_dsl.environments.bound import estimate_loss_bound
 from scribble_dsl.environments.sources import Oblivious
 from scribble_dsl.geometry.routes import cheapest_anywhere
-from scribble_dsl.learners import choice, paper
+from scribble_dsl.learners import choice, loop, methods, paper
 from scribble_dsl.learners.protocol import Options, State
 from scribble_dsl.learners.routed import Routed
 from scribble_dsl.model import Model
@@ -121,6 +122,25 @@ class Result:
             return None
         largest = max(self.losses.max(), -self.losses.min())
         return per_unit * self.loss_bound if largest <= self.loss_bound * (1 + 1e-6) else None
+
+    def plays(self, height: int) -> Iterator[Floats]:
+        """The plays, a block of rounds at a time. Unless they were kept, the run is made again
+        from its seed, `height` rounds to a block, for as long as its losses come out the same."""
+        if self.points is not None:
+            yield self.points
+        elif self._hindsight and self.method in methods.METHODS:
+            state = choice.start(self.model, self.method, self._options)
+            size, done = len(self.model.names), 0
+            for vectors, constants in self._hindsight.environment.blocks(self.rounds):
+                for first in range(0, len(vectors), height):
+                    block = [part[first : first + height].copy() for part in (vectors, constants)]
+                    plays, losses = np.empty_like(block[0]), np.empty_like(block[1])
+                    record = plays, losses, np.zeros(size + 1), np.zeros(1, dtype=np.int64)
+                    loop.play_rounds(state, *block, state.blank_ticket(), *record)
+                    if not np.array_equal(losses, self.losses[done : done + len(losses)]):
+                        return
+                    done += len(losses)
+                    yield plays
 
     @cached_property
     def _best_kept(self) -> Floats | None:

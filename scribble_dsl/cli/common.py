@@ -1,6 +1,5 @@
 """What the commands share: reading the model, and describing it."""
 
-import math
 from argparse import Namespace
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +11,7 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.frontends.kset import parse_value
 from scribble_dsl.loading import load
 from scribble_dsl.model import Model
+from scribble_dsl.reports.points import point_rows
 
 
 def read_model(arguments: Namespace) -> Model:
@@ -41,12 +41,7 @@ def route_facts(model: Model) -> dict[str, Any]:
 def by_name(
     model: Model, columns: Mapping[str, Floats], most: int = 40, option: str = "--json"
 ) -> list[str]:
-    """A table with a row for each variable, in as many digits as its range calls for."""
-    rows = [["", *columns]]
-    for i, name in enumerate(model.names[:most]):
-        places = 4 - math.floor(math.log10(model.body.scales[i]))
-        rows.append([name, *(f"{round(x[i], places) + 0.0:,.15g}" for x in columns.values())])
-    lines = aligned(rows)
+    lines = aligned([["", *columns], *point_rows(model, columns.values(), most)])
     if len(model.names) > most:
         lines.append(f"... and {len(model.names) - most:,} more, which {option} lists")
     return lines

@@ -6,11 +6,10 @@ from argparse import Namespace
 from itertools import chain
 from pathlib import Path
 
-from tqdm import tqdm
-
 from scribble_dsl import comparison
 from scribble_dsl.cli.common import read_model, summary
 from scribble_dsl.cli.output import check_destination
+from scribble_dsl.cli.progress import progress_bar
 
 
 def compare(arguments: Namespace) -> int:
@@ -28,12 +27,7 @@ def compare(arguments: Namespace) -> int:
         print(model.verification, file=sys.stderr)
         return 1
 
-    with tqdm(unit=" rounds", unit_scale=True, delay=1.0, leave=False, disable=None) as bar:
-
-        def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with progress_bar() as progress:
         found = comparison.compare(
             model,
             arguments.losses,

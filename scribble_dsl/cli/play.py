@@ -5,13 +5,12 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from tqdm import tqdm
-
 import scribble_dsl as sd
 from scribble_dsl.cli.common import by_name, read_model, route_facts, summary
 from scribble_dsl.cli.output import check_destination, emit, number
+from scribble_dsl.cli.progress import progress_bar
 from scribble_dsl.cli.routes import written
-from scribble_dsl.reports.spreadsheet import write_csv
+from scribble_dsl.spreadsheet import write_csv
 
 # SCRiBLe's regret is of order sqrt(n theta T), so it needs T to be some multiple of n theta.
 _FEW = 10
@@ -106,12 +105,7 @@ def play_with_progress(
     model: sd.Model, arguments: Namespace, keep_points: bool = False, validate: bool = False
 ) -> tuple[sd.Result, bool]:
     """The run that the options ask for, and whether Ctrl-C cut it short."""
-    with tqdm(unit=" rounds", unit_scale=True, delay=1.0, leave=False, disable=None) as bar:
-
-        def progress(done: int, rounds: int) -> None:
-            bar.total = rounds
-            bar.update(done - bar.n)
-
+    with progress_bar() as progress:
         try:
             return sd.run(
                 model,

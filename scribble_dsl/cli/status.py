@@ -9,7 +9,7 @@ import numpy as np
 from scribble_dsl.cli.output import aligned, check_destination, emit, number, tally
 from scribble_dsl.cli.routes import written
 from scribble_dsl.cli.trend import FEWEST_OUTCOMES, Trend
-from scribble_dsl.reports.spreadsheet import write_csv
+from scribble_dsl.spreadsheet import write_csv
 from scribble_dsl.store import Journal, Outdated, Record
 
 # `tell --from` looks for these columns, so no variable's column may be named like one.

@@ -19,6 +19,7 @@ from scribble_dsl.reports.markup import (
     tag,
     write_page,
 )
+from scribble_dsl.reports.points import point_rows
 from scribble_dsl.reports.trajectory import trajectory
 from scribble_dsl.result import Result
 
@@ -125,11 +126,7 @@ def _plays(result: Result) -> list[Markup]:
         "best in hindsight": result.best,
     }
     columns = {title: point for title, point in points.items() if point is not None}
-    rows = []
-    for i, name in enumerate(model.names[:_MOST_ROWS]):
-        places = 4 - math.floor(math.log10(model.body.scales[i]))
-        rows.append([name, *(f"{round(x[i], places) + 0.0:,.15g}" for x in columns.values())])
-    parts.append(table(["variable", *columns], rows))
+    parts.append(table(["variable", *columns], point_rows(model, columns.values(), _MOST_ROWS)))
     if size > _MOST_ROWS:
         parts.append(tag("p", f"Cut off: {size - _MOST_ROWS:,} more variables."))
     return parts

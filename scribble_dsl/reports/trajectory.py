@@ -1,13 +1,12 @@
 """A run's plays, thinned to what a picture can show, in memory that does not grow with the run."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from scribble_dsl.arrays import Floats, Integers
-from scribble_dsl.learners import choice, loop
 from scribble_dsl.result import Result
 
 _MOST_ROUNDS = 600
@@ -37,7 +36,7 @@ _known: WeakKeyDictionary[Result, Trajectory | None] = WeakKeyDictionary()
 def trajectory(result: Result) -> Trajectory | None:
     """From the kept points, or else by playing the run again. None if neither can be done."""
     if result not in _known:
-        blocks = _replayed(result) if result.points is None else [result.points]
+        blocks = result.plays(1 + _MOST_NUMBERS // len(result.model.names))
         _known[result] = _thinned(blocks, result.rounds, len(result.model.names))
     return _known[result]
 
@@ -59,24 +58,3 @@ def _thinned(blocks: Iterable[Floats], length: int, size: int) -> Trajectory | N
             sums.append(total)
         total, done = total + rest.sum(axis=0), done + len(block)
     return Trajectory(rounds, np.array(plays), np.array(sums)) if 0 < length == done else None
-
-
-def _replayed(result: Result) -> Iterator[Floats]:
-    """The same seed gives the same plays. It stops short if the losses do not come out the same."""
-    if result._hindsight is None or result.method == "reduction":
-        return
-    state = choice.start(result.model, result.method, result._options)
-    size, done = len(result.model.names), 0
-    height = 1 + _MOST_NUMBERS // size
-    for vectors, constants in result._hindsight.environment.blocks(result.rounds):
-        for first in range(0, len(vectors), height):
-            part = slice(first, first + height)
-            count = len(vectors[part])
-            plays, losses = np.empty((count, size)), np.empty(count)
-            record = plays, losses, np.zeros(size + 1), np.zeros(1, dtype=np.int64)
-            block = map(np.ascontiguousarray, (vectors[part], constants[part]))
-            loop.play_rounds(state, *block, state.blank_ticket(), *record)
-            if not np.array_equal(losses, result.losses[done : done + count]):
-                return
-            done += count
-            yield plays
