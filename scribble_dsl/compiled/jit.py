@@ -1,5 +1,6 @@
 """The three ways in which a function becomes machine code: `kernel`, `generic` and `entry`."""
 
+import contextlib
 import functools
 import hashlib
 import sys
@@ -11,7 +12,7 @@ import numba
 from numba.core import event
 from numba.extending import overload
 
-from scribble_dsl.compiled.linking import LinkedOnly
+from scribble_dsl.compiled.linking import LinkedOnly, QuickCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -61,11 +62,10 @@ def entry(function: Callable[..., Any]) -> Any:
     """A function that Python calls. Its machine code is kept on disk."""
     # numba checks only the entry's own file for changes, and names its cache after the function.
     function.__qualname__ += "_" + _source_digest(function.__module__.split(".")[1])
-    options = {**_OPTIONS, "no_cfunc_wrapper": True}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no folder can be written to
-        return numba.njit(**options)(function)
+    compiled = numba.njit(**_OPTIONS, no_cfunc_wrapper=True)(function)
+    with contextlib.suppress(RuntimeError):  # if no folder can be written to
+        compiled._cache = QuickCache(function)
+    return compiled
 
 
 @functools.cache

@@ -1,20 +1,31 @@
-"""A numba pipeline for kernels that only other kernels call, which more than halves a first run.
+"""Two short cuts through numba, which halve a first run and take a quarter off each later start.
 
-numba optimises each function together with all that it calls and turns the whole into machine
-code, so a kernel six calls deep is compiled six times. Here that is left to the entry alone. If
-numba stops calling the methods below, compiling is slower again and nothing else changes.
+Both override its internals, which is why `pyproject.toml` names the versions that were tested.
 """
 
 from typing import Any
 
 import llvmlite.binding
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.runtime import rtsys
 
 _MOST_INLINED_ARGUMENTS = 40
 
 
-class _LinkedOnly(JITCodeLibrary):
+class LinkedOnly(Compiler):
+    """The pipeline for kernels that only other kernels call.
+
+    numba optimises each function together with all that it calls and turns the whole into machine
+    code, so a kernel six calls deep is compiled six times. Here that is left to the entry alone.
+    """
+
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        super().__init__(typing, target, library or _Library(target.codegen(), "kernel"), *others)
+
+
+class _Library(JITCodeLibrary):
     _final_module: Any
 
     def add_ir_module(self, module: Any) -> None:
@@ -39,8 +50,10 @@ class _LinkedOnly(JITCodeLibrary):
         self._final_module = whole
 
 
-class LinkedOnly(Compiler):
-    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
-        super().__init__(
-            typing, target, library or _LinkedOnly(target.codegen(), "kernel"), *others
-        )
+class QuickCache(FunctionCache):
+    """Loads finished machine code without first importing all that numba can compile."""
+
+    def load_overload(self, signature: Any, target: Any) -> Any:
+        rtsys.initialize(target)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target)
