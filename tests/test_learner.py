@@ -124,3 +124,8 @@ def test_memory_and_a_file_answer_alike(tmp_path_factory, calls):
     memory, file = sd.Learner(model), sd.Learner(model, state=tmp_path_factory.mktemp("s") / "a.db")
     for call in calls:
         assert answer(memory, *call) == answer(file, *call)
+
+
+def test_a_files_cautious_steps_are_never_ignored():
+    with pytest.raises(ValueError, match="would ignore"):
+        sd.Learner(sd.parse("var x in [0, 1]; exploration 10%"), "paper", rounds=9, loss_bound=1)

@@ -60,6 +60,8 @@ def choose_live(model: Playable, **given: Any) -> tuple[str, Options]:
     method, options = choose(model, **given)
     if methods.find(method).is_full_information:
         raise ValueError(f"the method `{method}` has to see whole loss vectors: use it in a run")
+    if not methods.find(method).is_tunable and (options.exploration < 1 or options.forget):
+        raise ValueError(f"the method `{method}` would ignore the file's `exploration` or `forget`")
     return method, options
 
 
