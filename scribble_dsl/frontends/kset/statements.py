@@ -17,7 +17,7 @@ from scribble_dsl.expressions.description import (
 )
 from scribble_dsl.expressions.expression import Expression, check_size, describe_shape
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.kset import data, mistakes, paths, relations, syntax
+from scribble_dsl.frontends.kset import data, mistakes, paths, relations, selection, syntax
 from scribble_dsl.frontends.kset.evaluator import Evaluator
 from scribble_dsl.frontends.kset.links import LinkSet
 from scribble_dsl.frontends.kset.source import Node, Source, contains, items, kind, parts
@@ -164,7 +164,7 @@ class Reader:
 
     def _graph(self, statement: Node) -> None:
         _, name, _, body = parts(statement)
-        graph = self.evaluator.graph(body)
+        graph = selection.graph(self.evaluator, body)
         self.scope.declare(str(name), graph, self.source.span(name))
         self.scope.graphs.append(graph)
 
@@ -190,7 +190,7 @@ class Reader:
 
     def _node(self, graph: LinkSet, node: Node) -> int:
         try:
-            return find_node(graph.links, self.evaluator.node_name(node))
+            return find_node(graph.links, selection.node_name(self.evaluator, node))
         except ModelError as error:
             raise error.at(self.source.span(node)) from None
 
