@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from scribble_dsl.frontends.cells import Cells, is_number, read_cells
 _INDEX_HEADER = re.compile(r"|#|unnamed: 0|index|id|row|round|step|period|date|timestamp", re.I)
 # Headers that may also name data: such a column labels the rows only if it counts upwards.
 _COUNTER_HEADER = re.compile(r"t|time|hour|day|week|month|year|no\.?|nr\.?", re.I)
+_TEXT_HEADER = re.compile(r"|date|time(stamp)?|name|description|(note|remark|comment)s?", re.I)
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.I)
 _AMOUNT = re.compile(r"[-+($€£¥\s]*\d[\d,]*(\.[\d,]*)?\s*([-)$€£¥]|[a-zA-Z]{1,3})?")
 _MISSING = re.compile(r"|-+|\?|[+-]?(nan|inf|infinity)|n/?a|null|none|#.*", re.I)
@@ -34,9 +35,13 @@ class Table:
     source: str = "the table"
     index: "Table | None" = None  # the leading column, if it is numeric: a variable may claim it
     rows: list[str] | None = None  # the leading column, if it holds dates or names
+    # Each named column of text, with the error for a reader that needs numbers there.
+    text: dict[str, ModelError] = field(default_factory=dict)
 
 
-def read_table(path: str | Path) -> Table:
+def read_table(path: str | Path, *, all_data: bool = False) -> Table:
+    """With `all_data`, no variables say which columns count, so one of text is set aside only
+    left of the numbers, or under a header such as `date` or `notes`."""
     cells = read_cells(path)
     first = 1 if _has_header(cells.rows) else 0
     header = cells.rows[0] if first else None
@@ -46,6 +51,9 @@ def read_table(path: str | Path) -> Table:
     # Without a header, nothing says that a column of text past the first is meant.
     candidates = range(width if header else 1)
     labels = {i for i in candidates if _are_labels(row[i] for row in cells.rows[first:])}
+    if all_data and header:
+        start = min(set(range(width)) - labels, default=0)
+        labels = {i for i in labels if i < start or _TEXT_HEADER.fullmatch(header[i])}
     kept = [i for i in range(width) if i not in labels] or list(range(width))
     values = _numbers(cells, header, kept)
     rows = [row[0] for row in cells.rows[first:]] if kept[0] else None
@@ -58,7 +66,11 @@ def read_table(path: str | Path) -> Table:
     if unnamed := [i for i in kept if i and not header[i]]:
         fix = "Name every column. A number with a decimal comma needs `;` between the cells."
         raise cells.error(0, unnamed[0], "this column has numbers but no name", fix)
-    table = Table([header[i] for i in kept], values, cells.file, rows=rows)
+    text = {
+        header[i]: cells.error(first, i, _bad_cell(cells.rows[first][i], 1, header[i]))
+        for i in sorted(labels)
+    }
+    table = Table([header[i] for i in kept], values, cells.file, rows=rows, text=text)
     return table if rows else _without_index(table)
 
 
@@ -86,6 +98,8 @@ def match_columns(table: Any, names: Sequence[str]) -> Floats:
         strangers = strangers[1:]
     faults = []
     if missing := [name for name in names if name not in positions]:
+        for position in _positions(list(table.text), missing, table.source).values():
+            raise list(table.text.values())[position]
         faults.append(f"no column for {_listed(missing)}")
     if strangers:
         faults.append(f"no variable for the column {_listed([columns[i] for i in strangers])}")
@@ -164,13 +178,13 @@ def _without_index(table: Table) -> Table:
     counts = _COUNTER_HEADER.fullmatch(columns[0]) and (np.diff(values[:, 0]) >= 1).all()
     if not (counts or _INDEX_HEADER.fullmatch(columns[0])):
         return table
-    return Table(columns[1:], values[:, 1:], table.source, Table(columns[:1], values[:, :1]))
+    index = Table(columns[:1], values[:, :1])
+    return replace(table, columns=columns[1:], values=values[:, 1:], index=index)
 
 
 def _from_frame(frame: Any) -> Table:
     import pandas
 
-    source = "the DataFrame"
     named = list(frame.columns) != list(range(frame.shape[1]))
     kept = [
         position
@@ -179,6 +193,11 @@ def _from_frame(frame: Any) -> Table:
         or (position and not named)
         or not _are_labels(str(cell).strip() for cell in column)
     ]
+    text = {
+        str(name).strip(): _bad_entry(frame, 0, position)
+        for position, name in enumerate(frame.columns)
+        if named and position not in kept
+    }
     frame = frame.iloc[:, kept] if kept else frame
     values = np.full(frame.shape, np.nan)
     for position, (_, column) in enumerate(frame.items()):
@@ -186,11 +205,14 @@ def _from_frame(frame: Any) -> Table:
             numbers = pandas.to_numeric(column, errors="coerce")
             values[:, position] = numbers.to_numpy(dtype=float, na_value=np.nan)
     if not np.isfinite(values).all():
-        row, position = np.argwhere(~np.isfinite(values))[0]
-        cause = _bad_cell(str(frame.iat[row, position]), row + 1, frame.columns[position])
-        raise ModelError(f"in {source}, {cause}")
+        raise _bad_entry(frame, *np.argwhere(~np.isfinite(values))[0])
     columns = [str(name).strip() for name in frame.columns] if named else None
-    return _without_index(Table(columns, values, source))
+    return _without_index(Table(columns, values, "the DataFrame", text=text))
+
+
+def _bad_entry(frame: Any, row: int, position: int) -> ModelError:
+    cause = _bad_cell(str(frame.iat[row, position]), row + 1, frame.columns[position])
+    return ModelError(f"in the DataFrame, {cause}")
 
 
 def _positions(columns: Sequence[str], names: Sequence[str], source: str) -> dict[str, int]:

@@ -47,6 +47,8 @@ def test_every_way_of_saving_gives_the_same_table(read, text):
         ("1,2,3\n7,5,6\n", "3 columns for 2"),
         ("search,paid mail\n$1.50,2\n", "search holds `.1.50`"),
         ("search,Search,paid mail\n1,2,3\n", "two columns"),
+        ("search,paid mail\n1,low\n2,high\n", "line 2, column 2.*paid mail holds `low`"),
+        ("search,paid mail\nlow,1\nhigh,2\n", "line 2, column 1.*search holds `low`"),
         ("", "empty"),
     ],
 )
@@ -60,4 +62,10 @@ def test_a_dataframe_follows_the_same_rules():
     np.testing.assert_array_equal(match_columns(frame, NAMES), CLEAN)
     frame.loc[1, "search"] = np.nan
     with pytest.raises(ModelError, match="row 2, column search"):
+        match_columns(frame, NAMES)
+
+
+def test_a_dataframe_with_text_for_a_variable_is_refused():
+    frame = pd.DataFrame({"search": [1, 2], "paid mail": ["low", "high"]})
+    with pytest.raises(ModelError, match="row 1, column paid mail holds `low`"):
         match_columns(frame, NAMES)

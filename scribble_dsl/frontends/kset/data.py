@@ -17,7 +17,7 @@ from scribble_dsl.frontends.tables import read_table
 
 def csv(path: Path) -> Array:
     """The table's numbers, labelled by its header and by its leading column of names."""
-    table = read_table(path)
+    table = read_table(path, all_data=True)
     height, width = table.values.shape
     rows = _labels(table.rows) if table.rows else None
     header = _labels(table.columns) if table.columns else None
@@ -32,7 +32,7 @@ def _labels(names: Sequence[str]) -> Members | None:
 
 
 def columns(path: Path) -> Members:
-    names = read_table(path).columns
+    names = read_table(path, all_data=True).columns
     if names is None:
         fix = "Add a first row of names, or number the columns with a range such as 1..n."
         raise ModelError(f"{path.name} has no header to take names from", fix=fix)

@@ -89,3 +89,15 @@ def test_stock_prices(shared):
     text = """param P = csv("djia.csv"); set S = columns("djia.csv"); var w[S] >= 0
         maximize (P[round + 1] / P[round] - 1) @ w"""
     assert len(names(read(text, folder=shared / "data" / "prices"))) == 30
+
+
+@pytest.mark.parametrize("text", ['set S = columns("t.csv")', 'param P = csv("t.csv")'])
+def test_a_column_of_text_among_the_numbers_is_refused(tmp_path, text):
+    (tmp_path / "t.csv").write_text("oil,gold,tin\n1,low,2\n3,high,4\n")
+    with pytest.raises(ModelError, match="row 1, column gold holds `low`"):
+        read(text + "; var x", folder=tmp_path)
+
+
+def test_leading_labels_and_notes_are_not_data(tmp_path):
+    (tmp_path / "t.csv").write_text("date,weekday,oil,Notes\n2026-01-05,mon,1,calm\n")
+    assert names(read('var x[columns("t.csv")]', folder=tmp_path)) == ["x[oil]"]
