@@ -45,7 +45,7 @@ def forward_arcs(links: Links, source: int, target: int, usable: Flags) -> Arcs:
     Strong components come in topological order, so only links on a cycle can be lost. Inside a
     component, nodes go by the share of the way that lies behind them.
     """
-    stages = _stages(links, usable)
+    stages = component_order(links, usable)
     on_cycle = usable & (stages[links.tails] == stages[links.heads])
     keys = [_progress(links, source, target, usable), stages] if on_cycle.any() else [stages]
     ranks = np.lexsort(keys).argsort()
@@ -124,7 +124,7 @@ def _with_detours(
     return np.argsort(dijkstra(aside + head_starts, indices=source), kind="stable").argsort()
 
 
-def _stages(links: Links, usable: Flags) -> Integers:
+def component_order(links: Links, usable: Flags) -> Integers:
     """For each node, the place of its strong component in a topological order."""
     from scipy.sparse.csgraph import connected_components
 

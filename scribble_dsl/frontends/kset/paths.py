@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scribble_dsl.arrays import Flags
+from scribble_dsl.arrays import Flags, Floats
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.description import Constraint, Description, Origin, Relation
 from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.expressions.network import Links
+from scribble_dsl.frontends.arcs import component_order
 from scribble_dsl.frontends.routes import add_routes
 
 _ON_AVERAGE = "each play is one whole route, so it could hold only on average"
@@ -25,20 +26,37 @@ class PathVariable:
     origin: Origin
 
     def confine(self, description: Description) -> None:
-        """Replace the file's constraints, which may only close links, by those of the routes."""
+        """Replace the file's constraints, which only close links, by those of the routes."""
         if description.barrier is not None:
             cause = "a path cannot have a barrier of its own: the routes determine its set"
             raise ModelError(cause, description.barrier_span, "Remove the barrier line.")
         closed = np.zeros(self.x.size, dtype=bool)
+        most_uses = self._most_uses()
         for constraint in description.constraints:
-            closed |= self._closed_by(constraint)
+            closed |= self._closed_by(constraint, most_uses)
         description.constraints = []
         ends = self.source, self.target
         add_routes(description, self.x, self.links, *ends, closed, self.max_links, self.origin)
 
-    def _closed_by(self, constraint: Constraint) -> Flags:
+    def _most_uses(self) -> Floats:
+        """How often a play may take each link: `max_links` lets it go round a cycle."""
+        stage = component_order(self.links, np.ones(self.x.size, dtype=bool))
+        on_cycle = stage[self.links.tails] == stage[self.links.heads]
+        return np.where(on_cycle, float(self.max_links or 1), 1.0)
+
+    def _open_rows(self, expression: Expression, most_uses: Floats) -> Expression:
+        """The rows of `expression >= 0` that do not follow from 0 <= x <= most_uses."""
+        uses = most_uses[np.searchsorted(self.x.symbols, expression.symbols)]
+        drops = np.minimum(expression.coefficients, 0) * uses
+        least = expression.offset + np.bincount(expression.owners, drops, expression.size)
+        return expression.take(np.flatnonzero(least < 0))
+
+    def _closed_by(self, constraint: Constraint, most_uses: Floats) -> Flags:
         """As x >= 0, both c . x <= 0 and c . x == 0 with c > 0 say that those links are unused."""
         expression = constraint.expression
+        is_linear = np.isin(expression.symbols, self.x.symbols).all()
+        if is_linear and constraint.relation is Relation.NONNEGATIVE:
+            expression = self._open_rows(expression, most_uses)
         rising, falling = (
             np.bincount(expression.owners[side], minlength=expression.size) > 0
             for side in (expression.coefficients > 0, expression.coefficients < 0)
@@ -48,14 +66,16 @@ class PathVariable:
             constraint.relation is Relation.SEMIDEFINITE
             or loose.any()
             or expression.offset.any()
-            or not np.isin(expression.symbols, self.x.symbols).all()
+            or not is_linear
         ):
-            raise ModelError(
-                f"a path cannot take this constraint: {_ON_AVERAGE}",
-                constraint.origin.span,
+            cause = f"a path cannot take this constraint: {_ON_AVERAGE}"
+            fix = (
                 f"Close a link with {self.name}[a->b] == 0, limit the length with max_links, "
-                "or add a penalty to the loss.",
+                "or add a penalty to the loss."
             )
+            if most_uses.max() > 1:
+                fix += " With max_links, a play may take a link on a cycle more than once."
+            raise ModelError(cause, constraint.origin.span, fix)
         return np.isin(self.x.symbols, expression.symbols)
 
 

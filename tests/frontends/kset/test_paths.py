@@ -50,6 +50,23 @@ def test_a_sum_closes_each_of_its_links():
     assert kept("x[a->b] + x[s->b] == 0\n" + GRAPH + PATH) == {"x[s->a]", "x[a->t]"}
 
 
+@pytest.mark.parametrize("limit", ["", " max_links 3"])
+@pytest.mark.parametrize("bound", ["x >= 0", "x <= 1", "x in [0, 1]", "sum(x) <= 5"])
+def test_a_bound_that_every_route_meets_changes_nothing(bound, limit):
+    assert kept(f"{GRAPH}{PATH.strip()}{limit}\n{bound}") == kept(GRAPH + PATH)
+
+
+def test_one_bound_may_close_some_links_and_leave_the_rest():
+    assert kept(GRAPH + PATH + "x <= [1, 1, 0, 1, 1]") == kept(GRAPH + PATH + "x[a->b] == 0")
+
+
+def test_a_walk_may_repeat_a_link_so_one_is_not_its_bound():
+    text = "graph G = {s->a, a->b, b->a, b->t}; x <= 1; path x in G from s to t"
+    assert kept(text) == {"x[s->a]", "x[a->b]", "x[b->t]"}
+    with pytest.raises(sd.ModelError, match="more than once"):
+        kset.read(text + " max_links 5")
+
+
 def test_max_links_leaves_out_longer_routes():
     assert "x[a->b]" not in kept(GRAPH + "PATH x IN G FROM s TO t max_links 2")
 
