@@ -29,6 +29,9 @@ class Call:
             with np.errstate(all="ignore"):
                 value = atom.evaluate(*(argument.value for argument in arguments), *parameters)
             return Expression.constant(np.reshape(value, shape))
+        if not all(np.isfinite(argument.coefficients).all() for argument in arguments):
+            fix = "Look for inf, a division by 0, or a result above 1e308."
+            raise ModelError("a coefficient here is not a finite number", self.span, fix)
         return self.graph.apply(atom, arguments, shape, parameters, self.span)
 
     def elementwise(self, atom: Atom, arguments: list[Expression], *parameters: Any) -> Expression:

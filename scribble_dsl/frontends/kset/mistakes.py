@@ -47,6 +47,11 @@ _KNOWN = [
         "// is neither a comment nor a division here",
         "Start a comment with #. Divide with /, or with floor(a / b) to round down.",
     ),
+    (r"/$", r"\*", "/* does not start a comment", "Start each line of a comment with #."),
+    (r"<$", r">", "<> does not give a convex set", "Keep one side of it, with <= or >=."),
+    (r"[<>=]\s+$", r"=", "a space splits this comparison", "Write <=, >= or ==."),
+    (r"\bin\s*\([^()]*$", r",", "an interval is closed", "Write x in [0, 1]."),
+    (r"\)\s*$", r"\(", "an operator is missing between brackets", "Write (...) * (...)."),
     (r"", r"\|\|", "double bars have two readings", "Write norm(x), or the word or."),
     (r"", r"\|", "bars have two readings", "Write abs(x) for an absolute value, or norm(x)."),
     (
@@ -92,6 +97,7 @@ _KNOWN = [
     (r"^\s*path\s+\w", r"", "this does not fit a path statement", _PATH),
     (r"^\s*graph\s+\w", r"", "this does not fit a graph statement", _GRAPH),
     (r"", r":=", ":= is not an operator", "Write =."),
+    (r":$", r"=", ":= is not an operator", "Write param n = 3 for data, or == for a constraint."),
     (r"^\s*(var|aux)\b", _INTEGER, INTEGERS, RELAX),
     (rf"^\s*{_INTEGER}\s*$", r"", INTEGERS, RELAX),
     (

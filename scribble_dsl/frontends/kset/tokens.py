@@ -30,6 +30,13 @@ _AWAITS_MORE = {"SIGN", "TIMES", "RAISE", "COMPARATOR", "EQUALS", "COMMA", "COLO
 _AWAITS_MORE |= {"FOR", "IN", "IF", "ELSE", "AND", "OR"}
 _CONTINUES = {"FOR", "IF", "ELSE", "COMPARATOR", "EQUALS"}
 _PARALLEL_LINK = re.compile(r"(->|→)\s*\w+#[0-9]+\]")
+_SYMBOL_FIXES = {
+    "∈": "Write x in [0, 1].",
+    "∀": "Write x[i] <= 1 for i in I.",
+    "∑": "Write sum(x), or sum(x[i] for i in I).",
+    "√": "Write sqrt(x).",
+    "‖": "Write norm(x).",
+}
 _DIGIT_GROUPS = re.compile(r"[0-9]+(,[0-9]+)+")
 
 
@@ -129,5 +136,6 @@ def stray_character(character: str, source: Source, place: Token) -> ModelError:
     return ModelError(
         f"the character {character!r} ({described}) has no meaning here",
         source.span(place),
-        'Remove it. Text goes in "quotes", and a comment starts with #.',
+        _SYMBOL_FIXES.get(character)
+        or 'Remove it. Text goes in "quotes", and a comment starts with #.',
     )

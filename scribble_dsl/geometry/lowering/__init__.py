@@ -37,8 +37,12 @@ def lower(description: Description) -> ConicSet:
         for origin in np.unique(rows.origins[~is_plain & is_binding]).tolist():
             builder.origin = origin
             try:
-                _state(builder, constraints[origin])
-                composer.lower_pending()
+                with np.errstate(over="raise"):
+                    _state(builder, constraints[origin])
+                    composer.lower_pending()
+            except FloatingPointError:
+                cause = "the numbers in this constraint are too large to compute with"
+                raise ModelError(cause, builder.span, "Rescale it, or its variables.") from None
             except NotConvex as error:
                 cause = f"this constraint is not convex as written: {error.cause}"
                 raise ModelError(cause, builder.span or error.span, error.fix) from None
