@@ -11,6 +11,7 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.functions import FUNCTIONS
 from scribble_dsl.frontends.files import read_model_file
 from scribble_dsl.frontends.kset import parse_value, read
+from scribble_dsl.geometry.lowering import lower
 
 START = "set C = {email, search}; param n = 2; var x[3], y, s[C], X[2, 2]\n"
 REFUSED = {
@@ -121,6 +122,12 @@ def test_too_large(text):
     with pytest.raises(ModelError, match=r"the limit is|too large") as caught:
         read(START + text)
     assert caught.value.line == 2
+
+
+@pytest.mark.parametrize("text", ["x^6 + 1e-320 y^6 <= 1", "x^2 + x*y + y^2 <= 1e308"])
+def test_an_overflow_in_lowering_is_refused(text):
+    with pytest.raises(ModelError, match="too large to compute"):
+        lower(read(text))
 
 
 def test_a_whole_message():
