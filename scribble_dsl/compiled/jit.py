@@ -30,7 +30,8 @@ _LAYERS = ("compiled", "cones", "geometry", "learners")  # the packages with ker
 
 def kernel(function: Function) -> Function:
     """A function that other compiled code calls."""
-    return numba.njit(**_INNER)(function)
+    # Unless it is stated, numba hands `forceinline` down from whichever caller comes first.
+    return numba.njit(**_INNER, forceinline=False)(function)
 
 
 def inline(function: Function) -> Function:
