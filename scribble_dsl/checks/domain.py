@@ -93,7 +93,7 @@ class Domain:
             count -= 1
         if not count:  # the spot is as near the boundary as can be resolved
             steps, points, noise, count = np.zeros(1), [spot.point], spot.noise, 1
-        # A ray that runs almost along a face may meet it only through the rounding of its direction.
+        # A ray that runs almost along a face may meet it only by its direction's rounding.
         if length < math.inf and not self._noise(spot.point, length * move) < _MOST_NOISE:
             length = math.inf
         return Ray(move[: self.leading], steps[:count], points[:count], length, noise)
