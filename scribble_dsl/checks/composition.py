@@ -82,7 +82,7 @@ class _Constraints:
         """The positive powers of constraints whose product is a positive multiple of this."""
         if expression.is_number:
             return Counter() if expression.is_positive else None
-        degree = _degree(expression)
+        degree = degree_bound(expression)
         if degree <= 2 and (index := self._match(self._expanded(expression))) is not None:
             return Counter({index: 1})
         if expression.is_Pow and expression.exp.is_Rational and expression.exp > 0:
@@ -143,13 +143,13 @@ def _polynomial(form: Any) -> Polynomial:
     return {(int(i), int(j)): value for (i, j), value in upper.items() if value}
 
 
-def _degree(expression: Any) -> float:
-    """A bound that multiplies nothing out; infinite unless the expression is a polynomial."""
+def degree_bound(expression: Any) -> float:
+    """Infinite unless it is a polynomial. sympy's own `degree` would multiply it out."""
     if expression.is_number or expression.is_Symbol:
         return int(expression.is_Symbol)
     if expression.is_Add or expression.is_Mul:
-        degrees = list(map(_degree, expression.args))
+        degrees = list(map(degree_bound, expression.args))
         return max(degrees) if expression.is_Add else sum(degrees)
     if expression.is_Pow and expression.exp.is_Integer and expression.exp > 0:
-        return _degree(expression.base) * int(expression.exp)
+        return degree_bound(expression.base) * int(expression.exp)
     return np.inf

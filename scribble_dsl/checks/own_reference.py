@@ -9,6 +9,7 @@ import sympy
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.checks import reference
+from scribble_dsl.checks.composition import degree_bound
 from scribble_dsl.checks.stated import NoForm, quadratic
 from scribble_dsl.geometry.own import OwnBody
 
@@ -46,7 +47,7 @@ class _Translation:
     def of(self, formula: Any, unit: float = 1.0) -> Any:
         """The formula over `unit`."""
         summands = sympy.Add.make_args(formula)
-        polynomial, others = sympy.sift(summands, lambda part: _degree(part) <= 2, binary=True)
+        polynomial, others = sympy.sift(summands, lambda part: degree_bound(part) <= 2, binary=True)
         parts = [self._polynomial(sympy.Add(*polynomial), unit)]
         for summand in others:
             factor, function = summand.as_independent(*summand.free_symbols, as_Add=False)
@@ -76,15 +77,3 @@ class _Translation:
         hessian = np.array([[slope.diff(b) for b in used] for slope in slopes], dtype=float)
         curved = quadratic(rows.T @ hessian @ rows / (2 * unit), self._move)
         return self.value(formula) / unit + (gradient @ rows) @ self._move + curved
-
-
-def _degree(formula: Any) -> float:
-    """At most; infinite if it is no polynomial. sympy's own `degree` would expand the formula."""
-    if formula.is_number or formula.is_Symbol:
-        return float(formula.is_Symbol)
-    if formula.is_Add or formula.is_Mul:
-        degrees = list(map(_degree, formula.args))
-        return max(degrees) if formula.is_Add else sum(degrees)
-    if formula.is_Pow and formula.exp.is_Integer and formula.exp > 0:
-        return _degree(formula.base) * int(formula.exp)
-    return np.inf
