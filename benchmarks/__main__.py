@@ -7,7 +7,11 @@ import platform
 
 # Each name is a module of this package, whose `measure(quick)` yields tables.
 SECTIONS = {
-    "speed": "time a round of scribble against the textbook's",
+    "speed.rounds": "a round of scribble and of paper, against the textbook's",
+    "speed.doors": "ask and tell against cmaes; environments, tables and routes",
+    "speed.centre": "from a parsed model to x1, against cvxpy",
+    "speed.startup": "commands, warm and with compiling, against the import of cvxpy",
+    "speed.scaling": "time and memory for ten times the rounds and the nonzeros",
     "regret": "regret of scribble against the textbook's",
     "paper": "regret of newton against the textbook's, and of paper against Theorem 5.3",
     "large": "time and memory of sparse sets with up to 10,000 variables",
@@ -29,22 +33,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks",
         description=__doc__,
-        epilog="sections:\n" + "\n".join(f"  {name:11}{job}" for name, job in SECTIONS.items()),
+        epilog="sections:\n" + "\n".join(f"  {name:15}{job}" for name, job in SECTIONS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help="all, if none is named")
+    parser.add_argument(
+        "sections", nargs="*", metavar="SECTION", help="`speed` is all five of its own"
+    )
     parser.add_argument("--quick", action="store_true", help="short runs, for a first look")
     arguments = parser.parse_args()
-    for name in arguments.sections:
-        if name not in SECTIONS:
-            parser.error(f"there is no section {name!r}; choose from {', '.join(SECTIONS)}")
+    chosen = []
+    for word in arguments.sections:
+        if not (named := [name for name in SECTIONS if word in (name, name.partition(".")[0])]):
+            parser.error(f"there is no section {word!r}; choose from {', '.join(SECTIONS)}")
+        chosen += named
 
     # BLAS reads these when it loads, so no section is imported before this line.
     os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
     print(f"Python {platform.python_version()} on {platform.platform()}, one thread a run")
     if arguments.quick:
         print("These runs are short; the targets are set for full ones.")
-    for name in arguments.sections or SECTIONS:
+    for name in chosen or SECTIONS:
         for table in importlib.import_module(f"benchmarks.{name}").measure(arguments.quick):
             print(f"\n{table}", flush=True)
 

@@ -6,7 +6,8 @@ from statistics import fmean
 import numpy as np
 
 import scribble_dsl as sd
-from benchmarks import adversary, routes, speed, trials, workloads
+from benchmarks import adversary, routes, trials, workloads
+from benchmarks.speed.rounds import on_polytope
 from benchmarks.table import Figures, Row, Table, Target
 from benchmarks.trials import CASES, FULL, QUICK, SELF_TUNING, SETS, Plan, mean_regrets
 
@@ -110,6 +111,6 @@ def _sioux_falls(rounds: int, seeds: int) -> Table | str:
 
 
 def _speed(rounds: int) -> Table:
-    rows = [speed.compare(K, rounds, rounds // 50, Target(least=5), "hybrid") for K in SETS]
-    title = f"Microseconds a round, over {rounds:,} rounds of `steady`, best of {speed.REPEATS}"
+    rows = [on_polytope(K, rounds, Target(least=5), "hybrid") for K in SETS]
+    title = f"Microseconds a round, over {rounds:,} rounds of `steady`"
     return Table(title, "textbook", "hybrid", rows)

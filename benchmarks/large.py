@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterator
 
 import scribble_dsl as sd
-from benchmarks import speed, workloads
+from benchmarks import workloads
+from benchmarks.speed.rounds import on_polytope
 from benchmarks.table import Row, Table, Target
 
 SECONDS, MEGABYTES = 30.0, 1000.0
@@ -38,7 +39,7 @@ def measure(quick: bool) -> Iterator[Table]:
         yield Table(f"{unit} from the text to the first play", "taken", "allowed", rows)
 
     K = workloads.grid(15 if quick else 30)
-    row = speed.compare(K, rounds=5000, textbook_rounds=10, target=Target(least=500))
+    row = on_polytope(K, 5000, Target(least=500))
     yield Table("Microseconds a round", "textbook", "scribble", [row])
 
 

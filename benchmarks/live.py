@@ -1,19 +1,17 @@
 """A daily budget: what a year teaches despite late and wild revenue, and what a command costs."""
 
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 
 import numpy as np
 
 import scribble_dsl as sd
 from benchmarks import workloads
 from benchmarks.table import Row, Table, Target
+from benchmarks.timing import Job, python, seconds
 from scribble_dsl.store import Journal
 
 DAYS = 365
@@ -71,26 +69,18 @@ def _timing(model: sd.Model, folder: Path, history: int) -> Table:
             plays = [journal.play() for _ in range(count)]
             journal.tell((id, "loss", costs @ x) for id, x, _ in plays)
 
-    def python(*words: str | Path) -> Callable[[], object]:
-        return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
-
     play_rounds(SHORT_HISTORY)
-    early = _milliseconds(lambda: play_rounds(1), 25)
+    (early,) = _milliseconds(lambda: play_rounds(1), repeats=25)
     play_rounds(history - SHORT_HISTORY)  # minutes, in full: every ask waits for the disk
-    late = _milliseconds(lambda: play_rounds(1), 25)
-    command = _milliseconds(python("-m", "scribble_dsl", "ask", file, "--state", state), 7)
-    cvxpy = _milliseconds(python("-c", "import cvxpy"), 7)
+    (late,) = _milliseconds(lambda: play_rounds(1), repeats=25)
+    ask = python("-m", "scribble_dsl", "ask", file, "--state", state)
+    command, cvxpy = _milliseconds(ask, python("-c", "import cvxpy"), repeats=7)
     rows = [
         Row(f"ask and tell after {history:,} rounds; after 100", late, early, Target(most=1.5)),
         Row("`scribble ask`; `import cvxpy`", command, cvxpy, Target(most=1.5)),
     ]
-    return Table("Milliseconds with a state file, median", "first", "second", rows)
+    return Table("Milliseconds with a state file", "first", "second", rows)
 
 
-def _milliseconds(job: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return 1000 * median(times)
+def _milliseconds(*jobs: Job, repeats: int) -> list[float]:
+    return [1000 * each for each in seconds(*jobs, repeats=repeats)]

@@ -2,14 +2,14 @@
 
 import json
 import time
-import timeit
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 import scribble_dsl as sd
-from benchmarks import speed, workloads
+from benchmarks import workloads
+from benchmarks.speed.rounds import on_polytope, our_round
 from benchmarks.table import Row, Table, Target
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -88,7 +88,6 @@ def _timing(facts: dict, rounds: int) -> Iterator[Table]:
     yield Table("Seconds from the file to the first play", "taken", "allowed", [row])
 
     table, target = noisy(model, rounds, seed=0), Target(least=100)
-    ours = min(timeit.repeat(lambda: sd.run(model, table), number=1, repeat=speed.REPEATS)) / rounds
-    grid = speed.compare(workloads.grid(20), rounds, textbook_rounds=20, target=target)
-    row = Row(f"Chicago, against the textbook on {grid.case}", grid.numerator, 1e6 * ours, target)
+    ours, grid = our_round(model, table), on_polytope(workloads.grid(20), rounds, target)
+    row = Row(f"Chicago, against the textbook on {grid.case}", grid.numerator, ours, target)
     yield Table("Microseconds a round", "textbook", "scribble", [row])

@@ -1,6 +1,7 @@
 """Pairs of measurements, printed as Markdown with each ratio beside its target."""
 
 import math
+import statistics
 from dataclasses import dataclass
 
 
@@ -24,7 +25,7 @@ class Row:
     case: str
     numerator: float
     denominator: float
-    target: Target
+    target: Target | None = None
 
     @property
     def ratio(self) -> float:
@@ -32,9 +33,16 @@ class Row:
         return self.numerator / self.denominator if self.denominator > 0 else math.inf
 
     def cells(self) -> list[str]:
-        met = self.target.least <= self.ratio <= self.target.most
         figures = f"{self.numerator:,.2f}", f"{self.denominator:,.2f}", f"{self.ratio:.2f}"
+        if not self.target:
+            return [self.case, *figures, "", ""]
+        met = self.target.least <= self.ratio <= self.target.most
         return [self.case, *figures, str(self.target), "yes" if met else "NO"]
+
+
+def geometric_mean(rows: list[Row], target: Target) -> Row:
+    columns = zip(*((row.numerator, row.denominator) for row in rows), strict=True)
+    return Row("geometric mean", *map(statistics.geometric_mean, columns), target)
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,11 @@ def grid(k: int) -> Polytope:
     return Polytope(f"grid{k}", kset, -np.eye(n), np.zeros(n), E, e, inside)
 
 
+def six_polytopes() -> list[Polytope]:
+    """The sets on which speed is judged."""
+    return [box(5), simplex(20), dense(20, 60), dense(50, 200), grid(10), dense(200, 600)]
+
+
 def budget() -> Polytope:
     """10,000 a day over twelve advertising channels, with floors, caps and group limits."""
     eye = np.eye(12)

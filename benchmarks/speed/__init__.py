@@ -1,0 +1,1 @@
+"""The time that each door into the library takes, beside a baseline's."""
