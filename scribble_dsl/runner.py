@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numba
 import numpy as np
 
 from scribble_dsl import result
@@ -164,8 +163,7 @@ class _Compiled:
     def many_rounds(self, *record: Any) -> Callable[[Floats, Floats], bool]:
         """`loop.play_rounds`, less numba's look at the types, which would dwarf a single round."""
         state, rest = self.state, (self._ticket, *record)
-        block = numba.float64[:, ::1], numba.float64[::1]
-        play = loop.play_rounds.compile((numba.typeof(state), *block, *map(numba.typeof, rest)))
+        play = loop.play_rounds.for_types_of(state, np.zeros((0, 0)), np.zeros(0), *rest)
         return lambda vectors, constants: play(
             state, np.ascontiguousarray(vectors), np.ascontiguousarray(constants), *rest
         )

@@ -12,7 +12,8 @@ import numba
 from numba.core import event
 from numba.extending import overload
 
-from scribble_dsl.compiled.linking import LinkedOnly, QuickCache
+from scribble_dsl.compiled import pipelines
+from scribble_dsl.compiled.states import type_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,7 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 _INNER = {
     **_OPTIONS,
-    "pipeline_class": LinkedOnly,
+    "pipeline_class": pipelines.Pipeline,
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
@@ -54,19 +55,29 @@ def generic(signature: Callable[..., Any]) -> Any:
 
     @overload(versions, strict=False, jit_options={**_INNER, "forceinline": True})
     def choose(*arguments: Any) -> Any:
-        return versions.dispatch(arguments[0].instance_class)
+        return versions.dispatch(getattr(arguments[0], "instance_class", object))
 
     return versions
 
 
-def entry(function: Callable[..., Any]) -> Any:
+class entry:
     """A function that Python calls. Its machine code is kept on disk."""
-    # numba checks only the entry's own file for changes, and names its cache after the function.
-    function.__qualname__ += "_" + _source_digest(function.__module__.split(".")[1])
-    compiled = numba.njit(**_OPTIONS, no_cfunc_wrapper=True)(function)
-    with contextlib.suppress(RuntimeError):  # if no folder can be written to
-        compiled._cache = QuickCache(function)
-    return compiled
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        # numba checks only the entry's own file for changes, and names its cache after the function.
+        function.__qualname__ += "_" + _source_digest(function.__module__.split(".")[1])
+        options = {**_OPTIONS, "no_cfunc_wrapper": True, "pipeline_class": pipelines.Pipeline}
+        self._dispatcher = numba.njit(**options)(function)
+        with contextlib.suppress(RuntimeError):  # if no folder can be written to
+            self._dispatcher._cache = pipelines.QuickCache(function)
+        self._compile = functools.cache(self._dispatcher.compile)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.for_types_of(*arguments)(*arguments)
+
+    def for_types_of(self, *examples: Any) -> Callable[..., Any]:
+        """The machine code itself, which takes arguments like these and does not check them."""
+        return self._compile(tuple(map(type_of, examples)))
 
 
 @functools.cache

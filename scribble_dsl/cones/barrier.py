@@ -1,6 +1,7 @@
 """The compiled barrier of a product of cones, as Python sees it."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -8,6 +9,7 @@ from scipy import sparse
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled.jit import entry
 from scribble_dsl.cones import families, gaps, product
+from scribble_dsl.cones.blocks import own
 from scribble_dsl.cones.layout import Cones
 
 
@@ -26,36 +28,40 @@ def derivatives(cones: Cones, slack: Floats) -> tuple[Floats, sparse.csr_array]:
 
 
 def gaps_of(cones: Cones, slack: Floats) -> Floats:
-    """Each block's gap, which is negative outside, and NaN for a semidefinite block."""
-    out = np.zeros(len(cones.blocks))
+    """The gap of each block that has one. It is negative outside."""
+    if cones.gaps is None:
+        return np.zeros(0)
+    out = np.zeros(len(cones.gaps.table))
     _gaps(cones, np.ascontiguousarray(slack), out)
     return out
 
 
 def lift(cones: Cones, slack: Floats) -> Floats:
     """A change of the slacks that puts every block well inside. The rows have to hold."""
-    shift = np.zeros(len(slack))
-    for block, gap in zip(cones.blocks, gaps_of(cones, slack), strict=True):
-        entries, raised = slack[block["start"] : block["stop"]], 0
+    shift, found = np.zeros(len(slack)), iter(gaps_of(cones, slack))
+    for block in cones.blocks:
+        entries = slack[block["start"] : block["stop"]]
         if block["family"] == families.SEMIDEFINITE.code:
             positions = families.triangle_position(*np.indices((block["side"],) * 2))
             gap, raised = np.linalg.eigvalsh(entries[positions])[0], positions.diagonal()
+        else:
+            gap, raised = next(found), 0
         shift[block["start"] + raised] = 2 * max(-gap, 0.0) + (np.abs(entries).max() or 1.0)
     return shift
 
 
 @entry
-def _gaps(cones: Cones, slack: Floats, out: Floats) -> None:
-    for i, block in enumerate(cones.blocks):
-        own = slice(block.start, block.stop)
-        out[i] = gaps.gap_derivatives(block, cones.weights[own], slack[own])[0]
+def _gaps(cones: Any, slack: Floats, out: Floats) -> None:
+    for i in range(len(out)):
+        block = cones.gaps.table[i]
+        out[i] = gaps.gap_derivatives(block, cones.weights[own(block)], slack[own(block)])[0]
 
 
 @entry
 def _evaluate(cones: Cones, slack: Floats, gradient: Floats, root: Floats) -> float:
-    if not product.inside(cones, cones.blocks, slack):
+    if not product.inside(cones, slack):
         return math.inf
     if len(gradient):
-        product.gradient(cones, cones.blocks, slack, gradient)
-        product.root(cones, cones.blocks, slack, root)
-    return product.value(cones, cones.blocks, slack)
+        product.gradient(cones, slack, gradient)
+        product.root(cones, slack, root)
+    return product.value(cones, slack)

@@ -1,73 +1,94 @@
-"""One block's barrier, whatever its family. Each function takes the whole slack vector."""
+"""What each kind of block gives: `gaps` and `semidefinite` register their own versions.
+
+Each function takes a table of blocks, and the whole slack vector. The versions here are for a set
+with no block of that kind, whose table is None, so that its kernels are compiled without them.
+"""
 
 import math
 from typing import Any
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.compiled.jit import kernel
+from scribble_dsl.compiled.jit import generic, inline, kernel
 from scribble_dsl.compiled.vectors import combine
-from scribble_dsl.cones import families, gaps, semidefinite
 from scribble_dsl.cones.layout import Cones
 
-_QUADRATIC, _SEMIDEFINITE = families.QUADRATIC.code, families.SEMIDEFINITE.code
 _REFINEMENTS = 2  # leave a step within a fifth of the longest
 
 
-@kernel
-def value(cones: Cones, block: Any, slack: Floats) -> float:
-    own = slice(block.start, block.stop)
-    if block.family == _SEMIDEFINITE:
-        return semidefinite.value(block.side, slack[own], cones.work)
-    return gaps.value(block, cones.weights[own], slack[own])
+@generic
+def value(blocks: Any, cones: Cones, slack: Floats) -> Any:
+    """The sum of the barriers; infinite outside."""
+    return 0.0
 
 
-@kernel
-def gradient(cones: Cones, block: Any, slack: Floats, out: Floats) -> None:
-    own = slice(block.start, block.stop)
-    if block.family == _SEMIDEFINITE:
-        semidefinite.gradient(block.side, slack[own], cones.work, out[own])
-    else:
-        gaps.gradient(block, cones.weights[own], slack[own], out[own])
+@generic
+def gradient(blocks: Any, cones: Cones, slack: Floats, out: Floats) -> None:
+    """Writes the blocks' entries of the gradient."""
 
 
-@kernel
-def root(cones: Cones, block: Any, slack: Floats, out: Floats) -> None:
-    own, entries = slice(block.start, block.stop), out[cones.root_starts[block.root_start] :]
-    if block.family == _SEMIDEFINITE:
-        semidefinite.root(block.side, slack[own], cones.work, entries)
-    else:
-        gaps.root(block, cones.weights[own], slack[own], entries)
+@generic
+def root(blocks: Any, cones: Cones, slack: Floats, out: Floats) -> None:
+    """Writes the blocks' entries of R."""
 
 
-@kernel
+@generic
+def movement(blocks: Any, cones: Cones, root: Floats, change: Floats) -> Any:
+    """The largest relative change of any block. A change below 1 stays inside."""
+    return 0.0
+
+
+@generic
 def chord(
-    cones: Cones, block: Any, slack: Floats, change: Floats, ahead: float, behind: float
-) -> tuple[float, float]:
-    """The steps along `change` and against it, shortened until they stay in the block."""
-    own = slice(block.start, block.stop)
-    if block.family == _QUADRATIC:
-        forward, backward = gaps.quadratic_pressure(slack[own], change[own])
-        return 1 / max(1 / ahead, forward), 1 / max(1 / behind, backward)
-    return (
-        _longest_step(cones, block, slack[own], change[own], ahead),
-        -_longest_step(cones, block, slack[own], change[own], -behind),
-    )
+    blocks: Any, cones: Cones, slack: Floats, change: Floats, ahead: float, behind: float
+) -> Any:
+    """The steps along `change` and against it, shortened until they stay in the blocks."""
+    return ahead, behind
+
+
+@generic
+def contains(blocks: Any, cones: Cones, block: Any, entries: Floats) -> Any:
+    """Whether one block's own entries, which may be overwritten, are inside."""
 
 
 @kernel
-def _longest_step(cones: Cones, block: Any, slack: Floats, change: Floats, step: float) -> float:
+def longest_step(
+    blocks: Any, cones: Cones, block: Any, slack: Floats, change: Floats, step: float
+) -> float:
     """By bisection, which returns no step that it has not tried. A short one costs no bias."""
-    trial, weights = cones.work[: len(slack)], cones.weights[block.start : block.stop]
+    trial = cones.work[: block.stop - block.start]
+    entries, move = slack[own(block)], change[own(block)]
     inner, outer, refinements = 0.0, step, 0
     while refinements <= _REFINEMENTS and step != 0:
-        combine(trial, slack, step, change)
-        if block.family == _SEMIDEFINITE:
-            inside = semidefinite.cholesky(block.side, trial, trial)
-        else:
-            inside = gaps.gap_derivatives(block, weights, trial)[0] > 0
+        combine(trial, entries, step, move)
+        inside = contains(blocks, cones, block, trial)
         if inside and step == outer:
             return step
         inner, outer = (step, outer) if inside else (inner, step)
         refinements += inner != 0
         step = (inner + outer) / 2 if inner else math.copysign(min(abs(outer) / 2, 2.0), outer)
     return inner
+
+
+@inline
+def own(block: Any) -> slice:
+    """A block's stretch of the slacks."""
+    return slice(block.start, block.stop)
+
+
+@inline
+def scaled_entry(cones: Cones, row: int, root: Floats, change: Floats) -> float:
+    """One entry of `R change`."""
+    total = 0.0
+    for k in range(cones.root_starts[row], cones.root_starts[row + 1]):
+        total += root[k] * change[cones.root_columns[k]]
+    return total
+
+
+@kernel
+def scaled_length(cones: Cones, first: int, stop: int, root: Floats, change: Floats) -> float:
+    """The length of `R change`, over these rows of R."""
+    squares = 0.0
+    for row in range(first, stop):
+        entry = scaled_entry(cones, row, root, change)
+        squares += entry * entry
+    return math.sqrt(squares)

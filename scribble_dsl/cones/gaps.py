@@ -1,23 +1,82 @@
-"""The barrier `-log(gap)` of one block: the chain rule over the generated derivatives.
-
-Each function takes the block's record, and its own stretch of the weights and the slacks.
-"""
+"""The barrier `-log(gap)` of a block: the chain rule over the generated derivatives."""
 
 import math
 from typing import Any
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.compiled.jit import kernel
+from scribble_dsl.compiled.jit import inline, kernel
 from scribble_dsl.compiled.vectors import dot
-from scribble_dsl.cones import generated
+from scribble_dsl.cones import blocks, families, generated
+from scribble_dsl.cones.blocks import own
+from scribble_dsl.cones.layout import Cones, Gaps
+
+_QUADRATIC = families.QUADRATIC.code
 
 # A pivot this small beside the curvature that it came from is the rounding of a zero.
 _FLAT = 1e-12
 
 
+@blocks.value.register(Gaps)
+def _value(gaps: Gaps, cones: Cones, slack: Floats) -> float:
+    total = 0.0
+    for i in range(len(gaps.table)):
+        block = gaps.table[i]
+        gap = gap_derivatives(block, cones.weights[own(block)], slack[own(block)])[0]
+        total += generated.row(gap)[0] if gap > 0 else math.inf
+    return total
+
+
+@blocks.contains.register(Gaps)
+def _contains(gaps: Gaps, cones: Cones, block: Any, entries: Floats) -> bool:
+    return gap_derivatives(block, cones.weights[own(block)], entries)[0] > 0
+
+
+@blocks.gradient.register(Gaps)
+def _gradient(gaps: Gaps, cones: Cones, slack: Floats, out: Floats) -> None:
+    for i in range(len(gaps.table)):
+        block = gaps.table[i]
+        weights, entries = cones.weights[own(block)], slack[own(block)]
+        derivatives = gap_derivatives(block, weights, entries)
+        slope = generated.row(derivatives[0])[1]
+        _gap_gradient(block, weights, entries, derivatives, slope, out[own(block)])
+
+
+@blocks.root.register(Gaps)
+def _roots(gaps: Gaps, cones: Cones, slack: Floats, out: Floats) -> None:
+    for i in range(len(gaps.table)):
+        block = gaps.table[i]
+        entries = out[cones.root_starts[block.root_start] :]
+        _root(block, cones.weights[own(block)], slack[own(block)], entries)
+
+
+@blocks.movement.register(Gaps)
+def _movement(gaps: Gaps, cones: Cones, root: Floats, change: Floats) -> float:
+    """Each block's own local norm."""
+    largest = 0.0
+    for i in range(len(gaps.table)):
+        first, stop = gaps.table[i].root_start, gaps.table[i].root_stop
+        largest = max(largest, blocks.scaled_length(cones, first, stop, root, change))
+    return largest
+
+
+@blocks.chord.register(Gaps)
+def _chord(
+    gaps: Gaps, cones: Cones, slack: Floats, change: Floats, ahead: float, behind: float
+) -> tuple[float, float]:
+    for i in range(len(gaps.table)):
+        block = gaps.table[i]
+        if block.family == _QUADRATIC:
+            forward, backward = _quadratic_pressure(slack[own(block)], change[own(block)])
+            ahead, behind = 1 / max(1 / ahead, forward), 1 / max(1 / behind, backward)
+        else:
+            ahead = blocks.longest_step(gaps, cones, block, slack, change, ahead)
+            behind = -blocks.longest_step(gaps, cones, block, slack, change, -behind)
+    return ahead, behind
+
+
 @kernel
 def gap_derivatives(block: Any, weights: Floats, slack: Floats) -> tuple[float, ...]:
-    """The gap, and its derivatives in the three sums."""
+    """The gap, and its derivatives in the three sums, from the block's own weights and slacks."""
     head = tail = 0.0
     for i in range(1, 1 + block.heads):
         head += generated.head_term(block.family, slack[i], weights[i])[0]
@@ -27,19 +86,7 @@ def gap_derivatives(block: Any, weights: Floats, slack: Floats) -> tuple[float, 
 
 
 @kernel
-def value(block: Any, weights: Floats, slack: Floats) -> float:
-    gap = gap_derivatives(block, weights, slack)[0]
-    return generated.row(gap)[0] if gap > 0 else math.inf
-
-
-@kernel
-def gradient(block: Any, weights: Floats, slack: Floats, out: Floats) -> None:
-    derivatives = gap_derivatives(block, weights, slack)
-    _gap_gradient(block, weights, slack, derivatives, generated.row(derivatives[0])[1], out)
-
-
-@kernel
-def root(block: Any, weights: Floats, slack: Floats, out: Floats) -> None:
+def _root(block: Any, weights: Floats, slack: Floats, out: Floats) -> None:
     """The block's entries of R. With f = -log, R'R = f'' dgap dgap' + f' d2gap.
 
     The first term is the first row. The second, which is convex too, gets a Cholesky factor,
@@ -104,8 +151,8 @@ def _gap_gradient(
         out[i] = factor * by_tail * by_first
 
 
-@kernel
-def quadratic_pressure(slack: Floats, change: Floats) -> tuple[float, float]:
+@inline
+def _quadratic_pressure(slack: Floats, change: Floats) -> tuple[float, float]:
     """1 / (the step to the cone's boundary), along `change` and against it; 0 if it is not met.
 
     Along the line, top * head - |tail|^2 = constant + 2 linear a + square a^2.

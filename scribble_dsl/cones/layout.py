@@ -5,7 +5,7 @@ linear row. A block has a row for its gap's gradient, a row for each tail term (
 entries, then the heads), and a triangle over the heads. `semidefinite` has a pattern of its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,15 +27,61 @@ BLOCK = np.dtype(
 )
 
 
+class Gaps(NamedTuple):
+    """The blocks whose barrier is `-log(gap)`."""
+
+    table: Any  # of BLOCK
+
+
+class Matrices(NamedTuple):
+    """The semidefinite blocks."""
+
+    table: Any  # of BLOCK
+    square: Floats  # room for the largest
+
+
 class Cones(NamedTuple):
     """The slack vector holds the linear rows, then each block's entries."""
 
     rows: int
-    blocks: Any  # of BLOCK; None keeps their code out of a polytope's kernels
+    gaps: Gaps | None  # None keeps their code out of the kernels
+    matrices: Matrices | None
     weights: Floats  # for each slack; read at the heads
     root_starts: Integers  # R's pattern, in CSR form
     root_columns: Integers
     work: Floats  # room for the largest block
+
+    @property
+    def blocks(self) -> Any:
+        """Those of both kinds, in order."""
+        tables = [kind.table for kind in (self.gaps, self.matrices) if kind]
+        return np.sort(np.concatenate([np.zeros(0, BLOCK), *tables]), order="start")
+
+    def without_blocks(self) -> "Cones":
+        """The linear rows. The kinds stay, empty, so that the same kernels serve."""
+        rows = lay_out(self.rows, [])
+        return rows._replace(**self._kinds_with(lambda table: table[:0]))
+
+    def with_first_row(self) -> "Cones":
+        """With one more linear row, before all the others."""
+
+        def shifted(table: Any) -> Any:
+            table = table.copy()
+            for position in ("start", "stop", "root_start", "root_stop"):
+                table[position] += 1
+            return table
+
+        return self._replace(
+            rows=self.rows + 1,
+            weights=np.append(0.0, self.weights),
+            root_starts=np.append(0, self.root_starts + 1),
+            root_columns=np.append(0, self.root_columns + 1),
+            **self._kinds_with(shifted),
+        )
+
+    def _kinds_with(self, change: Callable[[Any], Any]) -> dict[str, Any]:
+        kinds = {"gaps": self.gaps, "matrices": self.matrices}
+        return {name: kind and kind._replace(table=change(kind.table)) for name, kind in kinds.items()}
 
 
 def lay_out(rows: int, blocks: Sequence[tuple[Family, int, Floats]]) -> Cones:
@@ -55,7 +101,11 @@ def lay_out(rows: int, blocks: Sequence[tuple[Family, int, Floats]]) -> Cones:
         start, root_start = stop, root_stop
     starts = np.concatenate([[0], *counts]).cumsum()
     work = np.zeros(max((size for _, size, _ in blocks), default=0))
-    return Cones(rows, table if blocks else None, weights, starts, np.concatenate(columns), work)
+    is_matrix = table["family"] == SEMIDEFINITE.code
+    side = table["side"].max(where=is_matrix, initial=0)
+    gaps = None if is_matrix.all() else Gaps(table[~is_matrix])
+    matrices = Matrices(table[is_matrix], np.zeros((side, side))) if side else None
+    return Cones(rows, gaps, matrices, weights, starts, np.concatenate(columns), work)
 
 
 def _root_pattern(family: Family, size: int, heads: int) -> tuple[Integers, Integers]:

@@ -6,11 +6,75 @@ change D is the Frobenius norm of W D W'. `work` has room for one triangle.
 """
 
 import math
+from typing import Any
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled.jit import inline, kernel
 from scribble_dsl.compiled.vectors import accumulate, assign, clear, dot
-from scribble_dsl.cones import generated
+from scribble_dsl.cones import blocks, generated
+from scribble_dsl.cones.blocks import own
+from scribble_dsl.cones.layout import Cones, Matrices
+
+
+@blocks.value.register(Matrices)
+def _values(matrices: Matrices, cones: Cones, slack: Floats) -> float:
+    total = 0.0
+    for block in matrices.table:
+        total += value(block.side, slack[own(block)], cones.work)
+    return total
+
+
+@blocks.contains.register(Matrices)
+def _contains(matrices: Matrices, cones: Cones, block: Any, entries: Floats) -> bool:
+    return _cholesky(block.side, entries, entries)
+
+
+@blocks.gradient.register(Matrices)
+def _gradients(matrices: Matrices, cones: Cones, slack: Floats, out: Floats) -> None:
+    for block in matrices.table:
+        gradient(block.side, slack[own(block)], cones.work, out[own(block)])
+
+
+@blocks.root.register(Matrices)
+def _roots(matrices: Matrices, cones: Cones, slack: Floats, out: Floats) -> None:
+    for block in matrices.table:
+        entries = out[cones.root_starts[block.root_start] :]
+        root(block.side, slack[own(block)], cones.work, entries)
+
+
+@blocks.movement.register(Matrices)
+def _movement(matrices: Matrices, cones: Cones, root: Floats, change: Floats) -> float:
+    """A bound on the largest eigenvalue of M = W D W' in size: the fourth root of trace M^4."""
+    largest, square = 0.0, matrices.square
+    for block in matrices.table:
+        row, fourth = block.root_start, 0.0
+        for a in range(block.side):
+            for b in range(a + 1):
+                entry = blocks.scaled_entry(cones, row, root, change) / _weight(a, b)
+                square[a, b] = square[b, a] = entry
+                row += 1
+        for a in range(block.side):
+            for b in range(a + 1):
+                entry = dot(square[a, : block.side], square[b]) * _weight(a, b)
+                fourth += entry * entry
+        largest = max(largest, math.sqrt(math.sqrt(fourth)))
+    return largest
+
+
+@blocks.chord.register(Matrices)
+def _chord(
+    matrices: Matrices, cones: Cones, slack: Floats, change: Floats, ahead: float, behind: float
+) -> tuple[float, float]:
+    for block in matrices.table:
+        ahead = blocks.longest_step(matrices, cones, block, slack, change, ahead)
+        behind = -blocks.longest_step(matrices, cones, block, slack, change, -behind)
+    return ahead, behind
+
+
+@inline
+def _weight(a: int, b: int) -> float:
+    """In the Frobenius norm, an entry below the diagonal stands for two."""
+    return 1.0 if a == b else math.sqrt(2.0)
 
 
 @inline
@@ -20,7 +84,7 @@ def _row(i: int) -> slice:
 
 
 @kernel
-def cholesky(side: int, slack: Floats, work: Floats) -> bool:
+def _cholesky(side: int, slack: Floats, work: Floats) -> bool:
     """Puts L in `work`, which may be `slack` itself. False if X is not positive definite."""
     for i in range(side):
         given, row = slack[_row(i)], work[_row(i)]
@@ -36,7 +100,7 @@ def cholesky(side: int, slack: Floats, work: Floats) -> bool:
 
 @kernel
 def value(side: int, slack: Floats, work: Floats) -> float:
-    if not cholesky(side, slack, work):
+    if not _cholesky(side, slack, work):
         return math.inf
     total = 0.0
     for i in range(side):
@@ -63,7 +127,7 @@ def root(side: int, slack: Floats, work: Floats, out: Floats) -> None:
     at = 0
     for a in range(side):
         for b in range(a + 1):
-            left, right, weight = work[_row(a)], work[_row(b)], 1.0 if a == b else math.sqrt(2)
+            left, right, weight = work[_row(a)], work[_row(b)], _weight(a, b)
             for i in range(a + 1):
                 entries = out[at : at + min(i, b) + 1]
                 assign(entries, weight * left[i], right)
@@ -74,7 +138,7 @@ def root(side: int, slack: Floats, work: Floats, out: Floats) -> None:
 
 @kernel
 def _inverse_factor(side: int, slack: Floats, work: Floats) -> None:
-    cholesky(side, slack, work)
+    _cholesky(side, slack, work)
     for i in range(side):
         row = work[_row(i)]
         for j in range(i):

@@ -30,7 +30,7 @@ def add_image(frame: Any, step: Floats, out: Floats) -> None:
 @generic
 def value(frame: Any, cones: Cones, image: Floats) -> Any:
     """The barrier, at a point inside."""
-    return product.value(cones, cones.blocks, image)
+    return product.value(cones, image)
 
 
 @generic

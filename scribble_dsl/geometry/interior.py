@@ -108,7 +108,7 @@ def _with_equalities(conic: ConicSet, rows: Rows, tight: Flags, notes: Counter[s
 def _enter_blocks(hull: Hull, start: Floats, notes: Counter[str]) -> Floats | ConicSet:
     """A point inside every cone, from one inside the linear rows; or else a flatter set."""
     program = hull.chart.program
-    if program.cones.blocks is None or program.holds(start):
+    if not hull.conic.blocks or program.holds(start):
         return start
     shift = barrier.lift(program.cones, program.slack(start))
     for pull in (1.0, 1e-9):

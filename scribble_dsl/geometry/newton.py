@@ -66,8 +66,8 @@ def start(cones: Cones, frame: Any) -> Iterate:
 
 @kernel
 def refactor(at: Iterate) -> None:
-    product.gradient(at.cones, at.cones.blocks, at.image, at.by_slack)
-    product.root(at.cones, at.cones.blocks, at.image, at.root)
+    product.gradient(at.cones, at.image, at.by_slack)
+    product.root(at.cones, at.image, at.root)
     algebra.factorize(at.frame, at.cones, at.image, at.root)
 
 
@@ -97,10 +97,10 @@ def advance(at: Iterate, length: float) -> float:
         combine(at.trial, at.z, length, at.step)
         assign(at.trial_image, 1.0, at.frame.origin)
         algebra.add_image(at.frame, at.trial, at.trial_image)
-        if product.inside(at.cones, at.cones.blocks, at.trial_image):
+        if product.inside(at.cones, at.trial_image):
             assign(at.z, 1.0, at.trial)
             assign(at.image, 1.0, at.trial_image)
-            product.gradient(at.cones, at.cones.blocks, at.image, at.by_slack)
+            product.gradient(at.cones, at.image, at.by_slack)
             return length
         length /= 2
     return 0.0
@@ -133,7 +133,7 @@ def _search(at: Iterate, linear_slope: float, decrement: float) -> float:
     length = 1.0
     while length > damped:
         combine(at.trial_image, at.image, length, at.step_image)
-        if product.inside(cones, cones.blocks, at.trial_image):
+        if product.inside(cones, at.trial_image):
             objective = algebra.value(at.frame, cones, at.trial_image) + length * linear_slope
             if objective < lowest:
                 best, lowest = length, objective

@@ -45,7 +45,7 @@ protocol.solve.register(OwnFrame)(dense.solve)
 @protocol.value.register(OwnFrame)
 def _value(frame: OwnFrame, cones: Cones, image: Floats) -> float:
     tape.run(frame.code, image[frame.first : frame.first + len(frame.curved)])
-    derived = frame.derived_weight * product.value(cones, cones.blocks, image)
+    derived = frame.derived_weight * product.value(cones, image)
     return frame.code.values[frame.code.outputs[0]] + derived
 
 

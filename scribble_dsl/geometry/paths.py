@@ -90,22 +90,10 @@ def enter(
 
 def _with_shift(program: Program, shift: Floats, drift: Floats) -> Program:
     """The program with one more column, t, and a first row that keeps t above -1."""
-    cones = program.cones
-    blocks = None if cones.blocks is None else cones.blocks.copy()
-    if blocks is not None:
-        for position in ("start", "stop", "root_start", "root_stop"):
-            blocks[position] += 1
-    cones = cones._replace(
-        rows=cones.rows + 1,
-        blocks=blocks,
-        weights=np.append(0.0, cones.weights),
-        root_starts=np.append(0, cones.root_starts + 1),
-        root_columns=np.append(0, cones.root_columns + 1),
-    )
     parts = [[None, sparse.csr_array([[1.0]])], [program.matrix, sparse.csr_array(shift[:, None])]]
     return replace(
         program,
-        cones=cones,
+        cones=program.cones.with_first_row(),
         matrix=sparse.block_array(parts, format="csr"),
         offset=np.append(1.0, program.offset),
         equalities=sparse.hstack([program.equalities, sparse.csr_array(drift[:, None])], "csr"),

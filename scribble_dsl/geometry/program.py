@@ -52,9 +52,9 @@ class Program:
     def polyhedron(self) -> "Program":
         """The program without its blocks."""
         rows = self.cones.rows
-        if self.cones.blocks is None:
+        if rows == len(self.offset):
             return self
-        cones = lay_out(rows, [])
+        cones = self.cones.without_blocks()
         return replace(self, cones=cones, matrix=self.matrix[:rows], offset=self.offset[:rows])
 
     def holding(self, columns: Integers, values: Floats) -> "Program":

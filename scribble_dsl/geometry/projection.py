@@ -73,7 +73,7 @@ def project(projector: Projector, target: Floats, accuracy: float, out: Floats) 
     clear(at.step_image)
     protocol.add_image(frame, at.step, at.step_image)
     cones, gradient = at.cones, projector.center_gradient
-    reach = product.chord(cones, cones.blocks, frame.origin, gradient, at.step_image, 1.0)[0]
+    reach = product.chord(cones, frame.origin, gradient, at.step_image, 1.0)[0]
     if reach >= 1:
         combine(out, frame.origin[frame.first :], 1.0, at.step_image[frame.first :])
         return
@@ -111,7 +111,7 @@ def _value(frame: SpringFrame, cones: Cones, image: Floats) -> float:
     squares = 0.0
     for j in range(len(frame.target)):
         squares += (image[frame.first + j] - frame.target[j]) ** 2
-    return product.value(cones, cones.blocks, image) + frame.stiffness[0] * squares / 2
+    return product.value(cones, image) + frame.stiffness[0] * squares / 2
 
 
 @protocol.add_gradient.register(SpringFrame)

@@ -147,7 +147,8 @@ def solve(saddle: Saddle, sign: float, force: Floats, start: Floats, out: Floats
 @kernel
 def _measure(saddle: Saddle, start: Floats, step: Floats) -> float:
     """Sets the residual to E (start + step), and returns its largest share of its terms."""
-    (starts, columns, values), worst = saddle.equalities, 0.0
+    equalities, worst = saddle.equalities, 0.0
+    starts, columns, values = equalities.starts, equalities.columns, equalities.values
     for i in range(len(saddle.residual)):
         total, size = 0.0, saddle.sizes[i]
         for k in range(starts[i], starts[i + 1]):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numba
+import numpy as np
 
 from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.compiled.jit import entry
@@ -17,10 +17,10 @@ def bind(learner: Any) -> tuple[Callable[[Floats, Floats], None], Callable[[Floa
 
     They skip numba's look at the arguments' types, which for a learner takes longer than a round.
     """
-    state, vector = numba.typeof(learner), numba.float64[::1]
+    vector = np.zeros(0)
     return (
-        partial(_ask.compile((state, vector, vector)), learner),
-        partial(_tell.compile((state, vector, numba.float64)), learner),
+        partial(_ask.for_types_of(learner, vector, vector), learner),
+        partial(_tell.for_types_of(learner, vector, 0.0), learner),
     )
 
 

@@ -69,7 +69,7 @@ def _ask(learner: Paper, play: Floats, ticket: Floats) -> None:
     dense.unwhiten(at.frame, 1, direction)
     # The ellipsoid lies in K, so the step is 1 unless a user's barrier is not what it seemed.
     cones, image, columns = at.cones, direction.images[0], len(at.by_slack)
-    step = min(product.chord(cones, cones.blocks, at.image, at.by_slack, image, 1.0))
+    step = min(product.chord(cones, at.image, at.by_slack, image, 1.0))
     combine(play, at.image[columns:], step, image[columns:])
     # For step 8: n epsilon lambda_i^(1/2) e_i.
     assign(ticket, n / step if step else 0.0, direction.duals[0])

@@ -115,7 +115,7 @@ def _ask(learner: Scribble, play: Floats, ticket: Floats) -> None:
     # With these odds the step has mean 0 and mean square ahead * behind, so that
     # loss * step / (ahead * behind) * dual is an unbiased estimate of the loss vector.
     cones = at.cones
-    ahead, behind = product.chord(cones, cones.blocks, at.image, at.by_slack, image, _LONGEST_STEP)
+    ahead, behind = product.chord(cones, at.image, at.by_slack, image, _LONGEST_STEP)
     if not ahead * behind > 0:  # x is so near a curved boundary that no step can be told from none
         ahead = behind = _NO_STEP
     ahead, behind = learner.exploration * ahead, learner.exploration * behind
@@ -172,10 +172,10 @@ def _move(learner: Scribble) -> None:
         return
     for attempt in range(_MOST_CATCHING_UP):
         newton.aim(at, eta, learner.estimates)
-        stride = product.movement(at.cones, at.cones.blocks, at.root, at.step_image)
+        stride = product.movement(at.cones, at.root, at.step_image)
         newton.advance(at, 1 / (1 + stride))
         combine(at.trial_image, at.image, -1.0, learner.anchor)
-        if product.movement(at.cones, at.cones.blocks, at.root, at.trial_image) > _STALE:
+        if product.movement(at.cones, at.root, at.trial_image) > _STALE:
             newton.refactor(at)
             assign(learner.anchor, 1.0, at.image)
         if attempt == 0:  # x drifts as a random walk: by the square root of the rounds
