@@ -41,8 +41,12 @@ def diag(call: Call, x: Expression) -> Expression:
     if len(x.shape) != 1:
         side_of(x, "diag")
         return x.take(x.positions().diagonal())
-    check_size(x.size**2)
-    return concatenate([Expression.constant(0), x]).take(np.diag(x.positions() + 1))
+    return diagonal_matrix(x)
+
+
+def diagonal_matrix(vector: Expression) -> Expression:
+    check_size(vector.size**2)
+    return concatenate([Expression.constant(0), vector]).take(np.diag(vector.positions() + 1))
 
 
 def cumsum(call: Call, x: Expression) -> Expression:
@@ -91,7 +95,7 @@ def ones(call: Call, rows: Expression, columns: Expression | None = None) -> Exp
 
 
 def eye(call: Call, side: Expression) -> Expression:
-    return diag(call, ones(call, side))
+    return diagonal_matrix(ones(call, side))
 
 
 def side_of(x: Expression, what: str) -> int:

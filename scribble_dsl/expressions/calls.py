@@ -78,6 +78,8 @@ def lines(x: Expression, axis: int | None) -> tuple[Expression, Shape]:
 def common_shape(arguments: Sequence[Expression]) -> Shape:
     """The shape that the arguments broadcast to."""
     shapes = dict.fromkeys(argument.shape for argument in arguments)
+    if len(shapes) == 1:
+        return arguments[0].shape
     try:
         return np.broadcast_shapes(*shapes)
     except ValueError:
@@ -92,13 +94,18 @@ def number(value: Expression, what: str) -> float:
 
 
 def integer(value: Expression, what: str, least: float = -math.inf) -> int:
-    """A constant whole number. Rounding error, as in 10% * 30, is forgiven."""
     given = number(value, what)
-    if not math.isfinite(given) or abs(given - round(given)) > 1e-9:
+    whole = snapped(given)
+    if not isinstance(whole, int):
         raise ModelError(f"{what} must be a whole number, not {given:.12g}")
-    if round(given) < least:
+    if whole < least:
         raise ModelError(f"{what} must be at least {least}, not {given:g}")
-    return round(given)
+    return whole
+
+
+def snapped(value: float) -> int | float:
+    """The whole number that the value is, if any. Rounding error, as in 10% * 30, is forgiven."""
+    return round(value) if math.isfinite(value) and abs(value - round(value)) <= 1e-9 else value
 
 
 def axis_of(x: Expression, axis: Expression | None) -> int | None:

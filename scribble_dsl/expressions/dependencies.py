@@ -28,5 +28,4 @@ def _nodes(graph: Graph, sorted_symbols: Integers) -> Iterator[Variable | Applic
     while position < len(sorted_symbols):
         node = graph.node(int(sorted_symbols[position]))
         yield node
-        size = node.size if isinstance(node, Application) else len(node.names)
-        position = int(sorted_symbols.searchsorted(node.first + size))
+        position = int(sorted_symbols.searchsorted(node.first + node.size))

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from scribble_dsl.arrays import Floats, Integers
@@ -141,21 +140,6 @@ class Evaluator:
                 if node.atom not in _MINDFUL_OF_NAN:
                     _pass_on_nan(arguments, values[step.rows])
         return trace
-
-
-def evaluate(
-    graph: Graph,
-    expression: Expression,
-    points: ArrayLike,
-    rounds: ArrayLike | None = None,
-    generators: Generators | None = None,
-) -> Floats:
-    """The expression at each row of `points` (played variables, then auxiliary ones)."""
-    batch = np.asarray(points, dtype=float)
-    numbers = None if rounds is None else np.asarray(rounds, dtype=float)
-    evaluator = Evaluator(graph, [expression])
-    entries = evaluator.map(expression)(evaluator.run(batch, numbers, generators).values)
-    return np.broadcast_to(entries.T, (len(batch), expression.size)).reshape(-1, *expression.shape)
 
 
 def _pass_on_nan(arguments: list[Floats], outputs: Floats) -> None:

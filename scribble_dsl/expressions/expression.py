@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +18,8 @@ Shape = tuple[int, ...]
 
 MAX_TERMS = 10_000_000
 
+# 0.1 x + 0.2 x - 0.3 x leaves this share of its terms' sizes, which would bound x at 1e16.
+_ROUNDING = 4 * np.finfo(float).eps
 _NO_SYMBOLS = np.zeros(0, dtype=np.int64)
 _NO_COEFFICIENTS = np.zeros(0)
 
@@ -83,21 +86,36 @@ class Expression:
         return not len(self.symbols)
 
     @property
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(np.concatenate([self.offset, self.coefficients])).all())
+
+    @property
     def value(self) -> Floats:
         """The constant part, in this shape."""
         return self.offset.reshape(self.shape)
 
     @property
+    def term_counts(self) -> Integers:
+        """How many symbols stand in each entry."""
+        return self.starts[1:] - self.starts[:-1]
+
+    @property
     def owners(self) -> Integers:
         """For each of `symbols`, the entry that it stands in."""
-        return np.arange(self.size).repeat(self.starts[1:] - self.starts[:-1])
+        return np.arange(self.size).repeat(self.term_counts)
 
-    def matrix(self, symbol_count: int | None = None) -> sparse.csr_array:
+    def count(self, chosen: Flags) -> Integers:
+        """How many of the chosen ones of `symbols` stand in each entry."""
+        return np.bincount(self.owners[chosen], minlength=self.size)
+
+    def matrix(self, symbol_count: int) -> sparse.csr_array:
         """The coefficients, one row an entry and one column a symbol."""
-        if symbol_count is None:
-            symbol_count = int(self.symbols.max(initial=0)) + 1
         parts = self.coefficients, self.symbols, self.starts
         return sparse.csr_array(parts, shape=(self.size, symbol_count), copy=True)
+
+    def renumbered(self, symbols: Integers) -> Expression:
+        """With these in place of `symbols`, one for one."""
+        return Expression(self.shape, self.starts, symbols, self.coefficients, self.offset)
 
     def entry(self, position: int | np.integer) -> Expression:
         """The scalar at this position of the flattened array."""
@@ -106,18 +124,25 @@ class Expression:
         offset = self.offset[position : position + 1]
         return Expression((), np.array([0, last - first]), symbols, coefficients, offset)
 
-    def row(self, index: int) -> Expression:
-        """`self[index]`, in time that does not grow with the other rows."""
+    def row(self, index: int | Integers) -> Expression:
+        """`self[index]`, for one row or several, in time that does not grow with the others."""
         width = self.size // self.shape[0]
-        return self.take(np.arange(index * width, (index + 1) * width).reshape(self.shape[1:]))
+        positions = np.add.outer(index * width, np.arange(width))
+        return self.take(positions.reshape(positions.shape[:-1] + self.shape[1:]))
+
+    def select(self, chosen: Flags) -> Expression:
+        """The chosen entries, as a vector."""
+        positions = chosen.nonzero()[0]
+        return self.ravel() if len(positions) == self.size else self.take(positions)
 
     def take(self, positions: Integers) -> Expression:
         """The entries at these positions of the flattened array, shaped like `positions`."""
         flat = positions.ravel()
-        counts = self.starts[flat + 1] - self.starts[flat]
+        firsts = self.starts[flat]
+        counts = self.starts[1:][flat] - firsts
         starts = _starts(counts)
         check_size(starts[-1])
-        kept = np.arange(starts[-1]) + (self.starts[flat] - starts[:-1]).repeat(counts)
+        kept = np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(counts)
         symbols, coefficients = self.symbols[kept], self.coefficients[kept]
         return Expression(positions.shape, starts, symbols, coefficients, self.offset[flat])
 
@@ -161,27 +186,33 @@ class Expression:
         return Expression(shape, self.starts, self.symbols, self.coefficients, self.offset)
 
     def ravel(self) -> Expression:
-        return self.reshape((self.size,))
+        return self if len(self.shape) == 1 else self.reshape((self.size,))
 
     @property
     def T(self) -> Expression:
         return self.take(self.positions().T) if len(self.shape) > 1 else self
 
+    def symmetric_part(self) -> Expression:
+        return (self + self.T).scaled(0.5)
+
     def broadcast_to(self, shape: Shape) -> Expression:
         if shape == self.shape:
             return self
         check_size(math.prod(shape))
-        return self.take(np.broadcast_to(self.positions(), shape))
+        positions = np.empty(shape, dtype=np.int64)
+        positions[...] = self.positions()
+        return self.take(positions)
 
     def scaled(self, factor: ArrayLike) -> Expression:
         """The elementwise product with a constant, broadcast as NumPy does."""
         factors = np.asarray(factor, dtype=float)
-        if factors.ndim == 0:
-            base, coefficients = self, self.coefficients * factors
-        else:
+        base = self
+        if factors.ndim and factors.shape != self.shape:
             base = self.broadcast_to(np.broadcast_shapes(self.shape, factors.shape))
-            factors = np.broadcast_to(factors, base.shape).ravel()
-            coefficients = base.coefficients * factors[base.owners]
+            factors = np.broadcast_to(factors, base.shape)
+        if factors.ndim:
+            factors = factors.ravel()
+        coefficients = base.coefficients * (factors[base.owners] if factors.ndim else factors)
         offset = base.offset * factors
         if np.count_nonzero(coefficients) < len(coefficients):
             return _collect(base.shape, base.owners, base.symbols, coefficients, offset)
@@ -189,10 +220,10 @@ class Expression:
 
     def mapped(self, matrix: Any, shape: Shape) -> Expression:
         """A dense or sparse matrix applied to the flattened entries."""
-        rows, terms = sparse.csr_array(matrix), self.matrix()
-        products = np.diff(self.starts)[rows.indices].sum()
-        check_size(min(products, rows.shape[0] * terms.shape[1]))
-        return Expression.from_matrix(rows @ terms, rows @ self.offset, shape)
+        rows, used = sparse.csr_array(matrix), np.unique(self.symbols)
+        products = self.term_counts[rows.indices].sum()
+        check_size(min(products, rows.shape[0] * len(used)))
+        return spread(rows @ compact(self, used), rows @ self.offset, used).reshape(shape)
 
     def sum(self, axis: int | None = None) -> Expression:
         offset = np.asarray(self.value.sum(axis=axis, keepdims=True))
@@ -252,16 +283,27 @@ def concatenate(parts: Sequence[Expression]) -> Expression:
     """The entries of all the parts, as one vector."""
     if not parts:
         return Expression.constant([])
-    check_size(sum(part.bulk for part in parts))
-    counts = np.concatenate([part.starts[1:] for part in parts])
-    counts -= np.concatenate([part.starts[:-1] for part in parts])
-    return Expression(
-        (len(counts),),
-        _starts(counts),
-        np.concatenate([part.symbols for part in parts]),
-        np.concatenate([part.coefficients for part in parts]),
-        np.concatenate([part.offset for part in parts]),
-    )
+    if len(parts) == 1:
+        return parts[0].ravel()
+    symbols, offsets = [part.symbols for part in parts], [part.offset for part in parts]
+    firsts, sizes = [0, *itertools.accumulate(map(len, symbols))], list(map(len, offsets))
+    check_size(max(firsts[-1], sum(sizes)))
+    starts = np.concatenate([[0], *[part.starts[1:] for part in parts]])
+    starts[1:] += np.array(firsts[:-1]).repeat(sizes)
+    coefficients = np.concatenate([part.coefficients for part in parts])
+    offset = np.concatenate(offsets)
+    return Expression(offset.shape, starts, np.concatenate(symbols), coefficients, offset)
+
+
+def compact(expression: Expression, used: Integers) -> sparse.csr_array:
+    """The coefficients, with one column for each of the sorted symbols `used`."""
+    return expression.renumbered(used.searchsorted(expression.symbols)).matrix(len(used))
+
+
+def spread(matrix: Any, offset: Floats, used: Integers) -> Expression:
+    """The vector `matrix @ (the symbols used) + offset`."""
+    vector = Expression.from_matrix(matrix, offset, offset.shape)
+    return vector.renumbered(used[vector.symbols])
 
 
 def _starts(counts: Integers | Flags) -> Integers:
@@ -276,18 +318,13 @@ def _collect(
     """An expression from loose terms: like terms are added up, and those that cancel go."""
     if len(symbols):
         order = np.lexsort((symbols, owners))
-        owners, symbols = owners[order], symbols[order]
+        owners, symbols, coefficients = owners[order], symbols[order], coefficients[order]
         fresh = np.ones(len(order), dtype=bool)
         fresh[1:] = (owners[1:] != owners[:-1]) | (symbols[1:] != symbols[:-1])
         firsts = fresh.nonzero()[0]
-        sizes = np.add.reduceat(np.abs(coefficients[order]), firsts)
-        coefficients = np.add.reduceat(coefficients[order], firsts)
-        # 0.1 x + 0.2 x - 0.3 x leaves rounding error, which would bound x at 1e16.
-        kept = ~(np.abs(coefficients) <= 4 * np.finfo(float).eps * sizes) | np.isinf(sizes)
-        owners, symbols, coefficients = (
-            owners[firsts[kept]],
-            symbols[firsts[kept]],
-            coefficients[kept],
-        )
+        sizes = np.add.reduceat(np.abs(coefficients), firsts)
+        sums = np.add.reduceat(coefficients, firsts)
+        kept = (np.abs(sums) > _ROUNDING * sizes) | ~np.isfinite(sizes)
+        owners, symbols, coefficients = owners[firsts[kept]], symbols[firsts[kept]], sums[kept]
     starts = _starts(np.bincount(owners, minlength=len(offset)))
     return Expression(shape, starts, symbols, coefficients, offset)

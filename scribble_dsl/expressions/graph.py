@@ -2,6 +2,7 @@
 
 import bisect
 import enum
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -41,6 +42,10 @@ class Variable:
     names: Sequence[str]
     played: bool
     sign: int = 0  # 1 or -1 if the constraints keep every entry at least or at most zero
+
+    @property
+    def size(self) -> int:
+        return len(self.names)
 
 
 @dataclass(frozen=True)
@@ -91,8 +96,9 @@ class Graph:
             node for node in self.nodes if isinstance(node, Variable) and node.played == played
         ]
         names = [name for node in chosen for name in node.names]
-        symbols = [node.first + i for node in chosen for i in range(len(node.names))]
-        return names, Expression.of_each(np.array(symbols, dtype=np.int64), (len(names),))
+        ranges = (range(node.first, node.first + node.size) for node in chosen)
+        symbols = np.fromiter(itertools.chain.from_iterable(ranges), np.int64, len(names))
+        return names, Expression.of_each(symbols, symbols.shape)
 
     def _append(self, node: Variable | Application, shape: Shape) -> Expression:
         self.nodes.append(node)

@@ -1,5 +1,8 @@
 """Products, quotients and powers of expressions. They stay affine wherever they can."""
 
+import math
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -12,7 +15,7 @@ from scribble_dsl.expressions.graph import Application
 
 
 def multiply(call: Call, left: Expression, right: Expression) -> Expression:
-    common_shape([left, right])
+    common_shape([left, right])  # refuses shapes that do not match
     if left.is_constant:
         return right.scaled(left.value)
     if right.is_constant:
@@ -102,17 +105,22 @@ def matmul(call: Call, left: Expression, right: Expression) -> Expression:
     check_size(rows * columns)
     if left.is_constant and right.is_constant:
         return Expression.constant(left.value @ right.value)
-    # Row by row, vec(A X) = (A kron I) vec(X) and vec(X B) = (I kron B') vec(X).
     if left.is_constant:
-        check_size(int(np.count_nonzero(left.offset)) * columns)
-        factor = sparse.coo_array(left.offset.reshape(rows, inner))
-        return right.mapped(sparse.kron(factor, sparse.eye_array(columns), "csr"), shape)
+        return premultiplied(left.offset.reshape(rows, inner), right).reshape(shape)
     if right.is_constant:
-        check_size(int(np.count_nonzero(right.offset)) * rows)
-        factor = sparse.coo_array(right.offset.reshape(inner, columns).T)
-        return left.mapped(sparse.kron(sparse.eye_array(rows), factor, "csr"), shape)
+        return premultiplied(right.offset.reshape(inner, columns).T, left.T).T.reshape(shape)
     products = multiply(call, left.reshape((rows, inner, 1)), right.reshape((1, inner, columns)))
     return products.sum(axis=1).reshape(shape)
+
+
+def premultiplied(matrix: Any, x: Expression) -> Expression:
+    """`matrix @ x` for a dense or sparse matrix. Row by row, vec(A X) = (A kron I) vec(X)."""
+    factor, columns = sparse.csr_array(matrix), math.prod(x.shape[1:])
+    shape = (factor.shape[0], *x.shape[1:])
+    check_size(max(factor.nnz, shape[0]) * columns)
+    if columns > 1:
+        factor = sparse.kron(factor, sparse.eye_array(columns), "csr")
+    return x.mapped(factor, shape)
 
 
 def _check_factors(left: Expression, right: Expression) -> None:

@@ -9,9 +9,8 @@ import numpy as np
 from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.calls import Call, common_shape
-from scribble_dsl.expressions.dependencies import applications
 from scribble_dsl.expressions.expression import Expression
-from scribble_dsl.expressions.graph import Application, Atom, Curvature, Graph
+from scribble_dsl.expressions.graph import Application, Atom, Curvature
 from scribble_dsl.expressions.operators import multiply
 
 
@@ -86,11 +85,6 @@ def where(call: Call, condition: Expression, a: Expression, b: Expression) -> Ex
         chosen = Expression.constant(condition.value != 0)
         return multiply(call, chosen, a) + multiply(call, 1 - chosen, b)
     return call.elementwise(WHERE, [condition, a, b])
-
-
-def varies(graph: Graph, expression: Expression) -> bool:
-    """Whether the expression depends on the round or on a draw."""
-    return any(is_source(node) for node in applications(graph, [expression]))
 
 
 def is_source(node: Application) -> bool:

@@ -16,6 +16,7 @@ from scribble_dsl.geometry.conic import Block, ConicSet, Rows
 
 # Terms in all the copies of a side, above which one variable and one row are much the cheaper.
 _MOST_REPEATED = 100_000
+_NOT_FINITE = "this constraint holds a number that is NaN or infinite"
 
 
 class NotConvex(ModelError):
@@ -52,9 +53,7 @@ class Builder:
 
     def has_atoms(self, expression: Expression) -> Flags:
         """For each entry, whether it holds the output of an atom."""
-        flags = np.zeros(expression.size, dtype=bool)
-        flags[expression.owners[self.is_atom(expression.symbols)]] = True
-        return flags
+        return expression.count(self.is_atom(expression.symbols)) > 0
 
     def variables(self, meaning: str, count: int) -> Expression:
         """A vector of new variables, named like `norm_1`."""
@@ -80,46 +79,43 @@ class Builder:
         return short
 
     def add_rows(self, rows: Rows) -> None:
-        self._rows.append(self._in_columns(rows))
+        """State that each is at least zero. They hold no atoms."""
+        self._rows.append(self._checked(rows))
 
     def require(self, slacks: Expression) -> None:
         """State `slacks >= 0`."""
         if self.is_atom(slacks.symbols).any():
             self.pending.append(slacks.ravel())
         elif slacks.size:
-            self.add_rows(self._from_origin(slacks))
+            self.add_rows(Rows(slacks.ravel(), np.full(slacks.size, self.origin)))
 
     def cone(self, family: Family, parts: Sequence[Expression], weights: ArrayLike) -> None:
         """The parts are the top, one head for each weight, and the tail. They hold no atoms."""
-        entries = self._in_columns(self._from_origin(concatenate(parts))).expression
+        entries = self._in_columns(concatenate(parts))
+        self.check_finite(entries)
         self._blocks.append(Block(family, entries, np.asarray(weights, dtype=float), self.origin))
 
     def finish(self, equalities: Rows) -> ConicSet:
-        rows = self._rows[0]
-        if len(self._rows) > 1:
-            origins = np.concatenate([part.origins for part in self._rows])
-            rows = Rows(concatenate([part.expression for part in self._rows]), origins)
-        equalities = self._in_columns(equalities)
-        return ConicSet(self._names, self._played, equalities, rows, self._blocks, self._origins)
+        entries = concatenate([part.expression for part in self._rows])
+        origins = np.concatenate([part.origins for part in self._rows])
+        rows = Rows(self._in_columns(entries), origins)
+        equalities = Rows(self._in_columns(equalities.expression), equalities.origins)
+        return ConicSet(
+            self._names, self._played, self._checked(equalities), rows, self._blocks, self._origins
+        )
 
     def check_finite(self, expression: Expression) -> None:
-        self._check_finite(self._from_origin(expression))
+        if not expression.is_finite:
+            raise ModelError(_NOT_FINITE, self.span)
 
-    def _from_origin(self, expression: Expression) -> Rows:
-        return Rows(expression.ravel(), np.full(expression.size, self.origin))
+    def _checked(self, rows: Rows) -> Rows:
+        entries = rows.expression
+        if not entries.is_finite:
+            faulty = ~np.isfinite(entries.offset)
+            faulty[entries.owners[~np.isfinite(entries.coefficients)]] = True
+            raise ModelError(_NOT_FINITE, self._origins[rows.origins[faulty.argmax()]].span)
+        return rows
 
-    def _check_finite(self, rows: Rows) -> None:
-        finite, expression = np.isfinite(rows.expression.offset), rows.expression
-        if not np.isfinite(expression.coefficients).all():
-            finite[expression.owners[~np.isfinite(expression.coefficients)]] = False
-        if not finite.all():
-            span = self._origins[rows.origins[finite.argmin()]].span
-            raise ModelError("this constraint holds a number that is NaN or infinite", span)
-
-    def _in_columns(self, rows: Rows) -> Rows:
-        self._check_finite(rows)
-        old = rows.expression
-        columns = self._columns.take(old.symbols, mode="clip")
-        columns += np.maximum(old.symbols - self.graph.size, 0)
-        new = Expression(old.shape, old.starts, columns, old.coefficients, old.offset)
-        return Rows(new, rows.origins)
+    def _in_columns(self, expression: Expression) -> Expression:
+        columns = self._columns.take(expression.symbols, mode="clip")
+        return expression.renumbered(columns + np.maximum(expression.symbols - self.graph.size, 0))

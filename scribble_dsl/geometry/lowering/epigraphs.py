@@ -8,7 +8,7 @@ from scribble_dsl.arrays import Integers
 from scribble_dsl.expressions.expression import Expression, concatenate
 from scribble_dsl.expressions.graph import Application
 from scribble_dsl.geometry.lowering.builder import Builder, NotConvex
-from scribble_dsl.geometry.lowering.outputs import Outputs, arguments_of, rule_for
+from scribble_dsl.geometry.lowering.outputs import Outputs, Test, arguments_of, rule_for
 from scribble_dsl.geometry.lowering.rules import RULES, Monotonicity
 
 ABOVE, BELOW = 1, -1
@@ -30,16 +30,10 @@ class Epigraphs:
             return vector
         directions = np.broadcast_to(directions, vector.size)
         vector = self.unfolded(vector, directions)
-        for name, test in (
-            ("quadratic", self._outputs.is_quadratic),
-            ("entropy", self._outputs.is_entropy),
-        ):
-            if (chosen := test(vector.symbols)).any():
-                terms, entries = vector.terms(chosen), np.unique(vector.owners[chosen])
-                sums = [self._sum(terms.entry(i), directions[i], name) for i in entries]
-                vector = vector.without(chosen) + vector.scaled(0).replaced(
-                    entries, concatenate(sums)
-                )
+        vector = self._with_sums_bounded(
+            vector, directions, self._outputs.is_quadratic, "quadratic"
+        )
+        vector = self._with_sums_bounded(vector, directions, self._outputs.is_entropy, "entropy")
         is_atom = self._builder.is_atom(vector.symbols)
         wanted = (np.sign(vector.coefficients) * directions[vector.owners])[is_atom]
         return vector.substituted(is_atom, self._variables(vector.symbols[is_atom], wanted))
@@ -60,7 +54,7 @@ class Epigraphs:
         if not signs.any():
             return vector
         chosen[places[signs == 0]] = False
-        return vector.substituted(chosen, z.scaled(signs)[signs != 0])
+        return vector.substituted(chosen, z.scaled(signs).select(signs != 0))
 
     def arguments(self, node: Application, symbols: Integers) -> list[Expression]:
         """Stand-ins for the arguments of these outputs, which can only tighten their bounds."""
@@ -74,6 +68,8 @@ class Epigraphs:
         self, z: Expression, monotonicity: Monotonicity, direction: int, name: str
     ) -> Expression:
         """An affine stand-in that can only move a function of z in `direction`."""
+        if not self._builder.is_atom(z.symbols).any():
+            return z
         slopes = self.slopes(z, monotonicity, name)
         return self.bound(z.ravel(), direction * slopes).reshape(z.shape)
 
@@ -91,6 +87,18 @@ class Epigraphs:
             fix = "Bound the inner part by an `aux` variable u, as in norm(x) - 1 <= u, and use u."
             raise NotConvex(cause, fix=fix)
         return slopes
+
+    def _with_sums_bounded(
+        self, vector: Expression, directions: np.ndarray, is_kind: Test, name: str
+    ) -> Expression:
+        """Each entry's terms of one kind share a cone, so one variable bounds them all."""
+        chosen = is_kind(vector.symbols)
+        if not chosen.any():
+            return vector
+        terms, entries = vector.terms(chosen), np.unique(vector.owners[chosen])
+        sums = concatenate([self._sum(terms.entry(i), directions[i], name) for i in entries])
+        zeros = Expression.constant(np.zeros(vector.size))
+        return vector.without(chosen) + zeros.replaced(entries, sums)
 
     def _variables(self, symbols: Integers, directions: np.ndarray) -> Expression:
         for node, group in self._outputs.by_node(symbols):

@@ -3,7 +3,8 @@
 import numpy as np
 
 from scribble_dsl.cones.families import SEMIDEFINITE
-from scribble_dsl.expressions.expression import Expression, check_size, concatenate
+from scribble_dsl.expressions.affine import diagonal_matrix
+from scribble_dsl.expressions.expression import Expression, concatenate
 from scribble_dsl.geometry.lowering.builder import Builder
 from scribble_dsl.geometry.lowering.exponential import entropy
 
@@ -11,10 +12,10 @@ from scribble_dsl.geometry.lowering.exponential import entropy
 def semidefinite(builder: Builder, matrix: Expression) -> None:
     """The symmetric part is positive semidefinite. A diagonal matrix needs rows only."""
     rows, columns = np.tril_indices(matrix.shape[0])
-    triangle = (matrix[rows, columns] + matrix[columns, rows]).scaled(0.5)
-    off_diagonal = triangle[rows != columns]
+    triangle = matrix.symmetric_part()[rows, columns]
+    off_diagonal = triangle.select(rows != columns)
     if off_diagonal.is_constant and not off_diagonal.offset.any():
-        builder.require(triangle[rows == columns])
+        builder.require(triangle.select(rows == columns))
     else:
         builder.cone(SEMIDEFINITE, [triangle], [])
 
@@ -44,23 +45,17 @@ def log_det(builder: Builder, side: Expression, matrix: Expression) -> None:
     if matrix.size > 1:
         diagonal = builder.variables("log_det", matrix.shape[0])
         factor = _triangular(builder, "log_det", diagonal)
-        semidefinite(builder, _bordered(matrix, factor, _diagonal(diagonal)))
+        semidefinite(builder, _bordered(matrix, factor, diagonal_matrix(diagonal)))
     entropy(builder, -side, Expression.constant(np.ones(diagonal.size)), diagonal)
 
 
-def _diagonal(entries: Expression) -> Expression:
-    check_size(entries.size**2)
-    zeros = Expression.constant(np.zeros((entries.size, entries.size)))
-    return zeros.replaced(zeros.positions().diagonal(), entries)
-
-
 def _multiple_of_identity(builder: Builder, side: Expression, size: int) -> Expression:
-    return _diagonal(builder.repeatable(side, size).ravel().broadcast_to((size,)))
+    return diagonal_matrix(builder.repeatable(side, size).ravel().broadcast_to((size,)))
 
 
 def _triangular(builder: Builder, meaning: str, diagonal: Expression) -> Expression:
     """A matrix with this diagonal, and new variables below it."""
-    matrix = _diagonal(diagonal)
+    matrix = diagonal_matrix(diagonal)
     below = matrix.positions()[np.tril_indices(diagonal.size, -1)]
     return matrix.replaced(below, builder.variables(meaning, len(below)))
 

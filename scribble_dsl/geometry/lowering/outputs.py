@@ -1,5 +1,6 @@
 """What is known of each output of the atoms in a model's constraints."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import atoms, signals
 from scribble_dsl.expressions.dependencies import applications
 from scribble_dsl.expressions.expression import Expression
-from scribble_dsl.expressions.graph import Application, Curvature
+from scribble_dsl.expressions.graph import Application, Atom, Curvature
 from scribble_dsl.geometry.lowering.builder import Builder, NotConvex
 from scribble_dsl.geometry.lowering.rules import RULES, Rule
 from scribble_dsl.geometry.lowering.signs import Signs
@@ -28,8 +29,8 @@ class Outputs:
         for node in filter(signals.is_source, self._nodes):
             fix = "Only `minimize` or `maximize` may use `round` and random draws."
             raise ModelError("a constraint cannot change from round to round", node.span, fix)
-        self.is_quadratic = self._test(lambda n: n.atom in (atoms.PRODUCT, atoms.SUM_SQUARES))
-        self.is_norm = self._test(lambda node: node.atom in (atoms.ABS, atoms.NORM2))
+        self.is_quadratic = self._test(_is_one_of(atoms.PRODUCT, atoms.SUM_SQUARES))
+        self.is_norm = self._test(_is_one_of(atoms.ABS, atoms.NORM2))
         self.is_linear_abs = self._test(
             lambda node: node.atom is atoms.ABS and ~builder.has_atoms(node.arguments[0])
         )
@@ -49,12 +50,12 @@ class Outputs:
 
     def by_node(self, symbols: Integers) -> Iterator[tuple[Application, Integers]]:
         """Each application among these outputs, and the positions of its own in `symbols`."""
-        if not len(symbols):
-            return
         places = self._firsts.searchsorted(symbols, side="right") - 1
-        order = np.argsort(places, kind="stable")
-        for group in np.split(order, np.flatnonzero(np.diff(places[order])) + 1):
-            yield self._nodes[places[group[0]]], group
+        order = places.argsort(kind="stable")
+        start = 0
+        for place, count in Counter(places[order].tolist()).items():
+            yield self._nodes[place], order[start : start + count]
+            start += count
 
     def _test(self, holds: Callable[[Application], bool | Flags]) -> Test:
         flags = np.zeros(self._builder.graph.size + 1, dtype=bool)
@@ -64,13 +65,8 @@ class Outputs:
 
 
 def arguments_of(node: Application, symbols: Integers) -> list[Expression]:
-    """The arguments of these outputs, in time that does not grow with the other outputs."""
-    outputs, chosen = np.asarray(symbols - node.first), []
-    for argument in node.arguments:
-        width = argument.size // argument.shape[0]
-        positions = outputs[..., None] * width + np.arange(width)
-        chosen.append(argument.take(positions.reshape(outputs.shape + argument.shape[1:])))
-    return chosen
+    """The arguments of these outputs."""
+    return [argument.row(symbols - node.first) for argument in node.arguments]
 
 
 def rule_for(node: Application, directions: Integers | np.ndarray) -> Rule:
@@ -79,12 +75,16 @@ def rule_for(node: Application, directions: Integers | np.ndarray) -> Rule:
     if curvature is Curvature.NEITHER:
         fix = f"In a constraint, apply `{name}` to numbers and params only."
         raise NotConvex(f"`{name}` of a variable is neither convex nor concave", node.span, fix)
-    if (directions != curvature).any():
+    if (directions != curvature.value).any():
         kind, relation = ("convex", "<=") if curvature > 0 else ("concave", ">=")
         fix = f"Bound it from the other side, as in {name}(...) {relation} 1."
         wrong = "below" if curvature > 0 else "above"
         raise NotConvex(f"`{name}` is {kind}, and is bounded from {wrong}", node.span, fix)
     return RULES[node.atom]
+
+
+def _is_one_of(*chosen: Atom) -> Callable[[Application], bool]:
+    return lambda node: node.atom in chosen
 
 
 def _has(field: str) -> Callable[[Application], bool]:

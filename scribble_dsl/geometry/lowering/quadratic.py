@@ -7,10 +7,10 @@ from scipy import sparse
 
 from scribble_dsl.arrays import Flags, Floats, Integers
 from scribble_dsl.cones.families import QUADRATIC
-from scribble_dsl.expressions.expression import Expression
+from scribble_dsl.expressions.expression import Expression, compact, spread
 from scribble_dsl.geometry.lowering.builder import Builder, NotConvex
 from scribble_dsl.geometry.lowering.cholesky import square_root
-from scribble_dsl.geometry.lowering.tails import compact, shortened, spread
+from scribble_dsl.geometry.lowering.tails import shortened
 
 _ROUNDING = 16 * np.finfo(float).eps
 # Completing the square of 1e-12 x^2 + x <= 1 would bury the 1 under 2.5e11.
@@ -35,7 +35,7 @@ class Products:
 def as_squares(left: Expression, right: Expression) -> Floats:
     """For each entry, the r with `right = r * left`; 0 where there is none."""
     ratios = np.zeros(left.size)
-    alike = np.flatnonzero(np.diff(left.starts) == np.diff(right.starts))
+    alike = np.flatnonzero(left.term_counts == right.term_counts)
     if not len(alike):
         return ratios
     left, right = left.take(alike), right.take(alike)
@@ -57,7 +57,7 @@ def lower_products(builder: Builder, side: Expression, products: Products) -> No
     left = products.left
     weights = products.weights * as_squares(left, products.right)
     # Squares are kept as they are: multiplying them out would square their condition number.
-    can_complete = np.diff(left.starts).max(initial=0) == 1 and _share_symbols(side, left)
+    can_complete = left.term_counts.max(initial=0) == 1 and _share_symbols(side, left)
     if (weights > 0).all() and not can_complete:
         top, tail = side, shortened(left.scaled(np.sqrt(weights)))
     else:

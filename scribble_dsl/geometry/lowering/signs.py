@@ -17,8 +17,8 @@ class Signs:
         self._of_symbol = np.zeros(graph.size + 1, dtype=np.int64)  # the last for new variables
         for variable in graph.nodes:
             if isinstance(variable, Variable):
-                self._of_symbol[variable.first :][: len(variable.names)] = variable.sign
-        bounds = rows.starts[:-1][(np.diff(rows.starts) == 1) & (rows.offset <= 0)]
+                self._of_symbol[variable.first : variable.first + variable.size] = variable.sign
+        bounds = rows.starts[:-1][(rows.term_counts == 1) & (rows.offset <= 0)]
         self._of_symbol[rows.symbols[bounds]] = np.sign(rows.coefficients[bounds])
         for node in applications:
             self._of_symbol[node.first : node.first + node.size] = self._of_outputs(node)

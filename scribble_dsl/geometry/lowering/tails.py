@@ -1,23 +1,8 @@
 """Shorter vectors with the same Euclidean norm."""
 
 import numpy as np
-from scipy import sparse
 
-from scribble_dsl.arrays import Floats, Integers
-from scribble_dsl.expressions.expression import Expression
-
-
-def compact(expression: Expression, used: Integers) -> sparse.csr_array:
-    """The coefficients, with one column for each of the sorted symbols `used`."""
-    parts = expression.coefficients, used.searchsorted(expression.symbols), expression.starts
-    return sparse.csr_array(parts, shape=(expression.size, len(used)), copy=True)
-
-
-def spread(matrix: sparse.csr_array, offset: Floats, used: Integers) -> Expression:
-    """The vector `matrix @ (the symbols used) + offset`."""
-    vector = Expression.from_matrix(matrix, offset, offset.shape)
-    vector.symbols = used[vector.symbols]
-    return vector
+from scribble_dsl.expressions.expression import Expression, compact, spread
 
 
 def shortened(tail: Expression) -> Expression:
