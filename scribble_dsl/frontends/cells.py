@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +11,8 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from scribble_dsl.errors import ModelError, Span
+from scribble_dsl.frontends import limits
+from scribble_dsl.frontends.text import read_text
 
 _SAMPLE_ROWS = 50
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
@@ -69,15 +71,10 @@ def is_number(text: str) -> bool:
 
 def read_cells(path: str | Path) -> Cells:
     """The cells of a UTF-8 file whose delimiter is a comma, a semicolon or a tab."""
-    file = str(path)
+    file, text = str(path), read_text(Path(path), limits.TABLE_SIZE)
     try:
-        text = Path(path).read_text(encoding="utf-8-sig")
         delimiter = _delimiter(text)
         numbered = list(_split(text, delimiter))
-    except OSError as error:
-        raise ModelError(f"cannot read {file}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ModelError(f"{file} is not UTF-8 text", fix="Save it as CSV UTF-8.") from None
     except csv.Error as error:
         raise ModelError(f"{file} is not a table: {error}", fix="Check its quotes.") from None
     if not numbered:
@@ -105,7 +102,7 @@ def _readings(text: str) -> dict[str, float]:
 
 def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """The line number and cells of each row that has any, up to its last filled cell."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
         row = list(map(str.strip, cells))
         while row and not row[-1]:
@@ -118,11 +115,8 @@ def _delimiter(text: str) -> str:
     """Tabs or semicolons win where they split the last sampled row: commas may be decimal."""
     for delimiter in "\t;":
         sample = [row for _, row in islice(_split(text, delimiter), _SAMPLE_ROWS)]
-        if (
-            sample
-            and len(sample[-1]) > 1
-            and 2 * sum(len(row) > 1 for row in sample) >= len(sample)
-        ):
+        is_split = [len(row) > 1 for row in sample]
+        if sample and is_split[-1] and 2 * sum(is_split) >= len(sample):
             return delimiter
     return ","
 
@@ -133,11 +127,11 @@ def _count_titles(rows: list[list[str]]) -> int:
     A title has one cell, or is narrower than the table and stands above another row of text.
     """
     filled = [[text for text in row if text] for row in rows]
-    width = max(Counter(map(len, filled)).items(), key=lambda item: item[::-1])[0]
+    width = max(statistics.multimode(map(len, filled)))
     for count, (row, below) in enumerate(pairwise(filled)):
         above_text = not any(map(is_number, below))
-        if is_number(row[0]) or not (
-            (len(row) == 1 and (above_text or width > 2)) or (len(row) < width and above_text)
-        ):
+        is_title = len(row) == 1 and (above_text or width > 2)
+        is_narrow_title = len(row) < width and above_text
+        if is_number(row[0]) or not (is_title or is_narrow_title):
             return count
     return len(rows) - 1

@@ -1,4 +1,4 @@
-"""How large a model's text may be. Each limit is far above real use."""
+"""How large a model and its files may be. Each limit is far above real use."""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,7 @@ class Limit:
 
 
 FILE_SIZE = Limit(20_000_000, "bytes in the file")
+TABLE_SIZE = Limit(500_000_000, "bytes in a table")
 # A level takes up to 12 of Python's 1,000 stack frames.
 NESTING = Limit(64, "levels of nesting")
 AXES = Limit(8, "indices on one array")

@@ -1,6 +1,5 @@
 """Describes the routes between two nodes of a graph as a convex set of flows."""
 
-import difflib
 from collections import Counter
 from numbers import Integral
 from typing import Any
@@ -15,6 +14,7 @@ from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.expressions.graph import Graph
 from scribble_dsl.expressions.network import Links, Network
 from scribble_dsl.frontends.arcs import Arcs, forward_arcs, hop_arcs, usable_links
+from scribble_dsl.frontends.wording import nearest
 
 
 def describe(links: Links, source: int, target: int, max_links: int | None = None) -> Description:
@@ -142,8 +142,7 @@ def _incidence(rows: Integers, height: int) -> sparse.csr_array:
 
 
 def _suggestion(text: str, names: list[str]) -> str | None:
-    folded = {name.casefold(): name for name in names if name}
-    if near := difflib.get_close_matches(text.casefold(), folded, n=3, cutoff=0.5):
-        return f"Did you mean {' or '.join(repr(folded[name]) for name in near)}?"
-    listed = ", ".join(map(repr, list(folded.values())[:8]))
-    return f"Its nodes include {listed}." if listed else None
+    known = dict.fromkeys(filter(None, names))
+    if near := nearest(text, known, count=3):
+        return f"Did you mean {' or '.join(map(repr, near))}?"
+    return f"Its nodes include {', '.join(map(repr, list(known)[:8]))}." if known else None

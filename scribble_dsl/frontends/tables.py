@@ -98,8 +98,8 @@ def match_columns(table: Any, names: Sequence[str]) -> Floats:
         strangers = strangers[1:]
     faults = []
     if missing := [name for name in names if name not in positions]:
-        for position in _positions(list(table.text), missing, table.source).values():
-            raise list(table.text.values())[position]
+        if in_text := list(_positions(list(table.text), missing, table.source).values()):
+            raise list(table.text.values())[in_text[0]]
         faults.append(f"no column for {_listed(missing)}")
     if strangers:
         faults.append(f"no variable for the column {_listed([columns[i] for i in strangers])}")

@@ -13,11 +13,11 @@ def format_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: limits.Limit = limits.FILE_SIZE) -> str:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            content = stream.read(limits.FILE_SIZE.most + 1)
-        limits.FILE_SIZE.check(len(content))
+            content = stream.read(limit.most + 1)
+        limit.check(len(content))
         return content.decode("utf-8").removeprefix("\ufeff")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ModelError(f"{path} is cut off, damaged or not gzip data: {error}") from None

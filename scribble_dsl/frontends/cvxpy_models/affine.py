@@ -1,5 +1,6 @@
 """cvxpy's affine atoms, applied to our expressions. cvxpy itself says what each one does."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -11,13 +12,16 @@ from cvxpy.atoms.affine.concatenate import Concatenate
 from cvxpy.atoms.affine.hstack import Hstack
 from cvxpy.atoms.affine.index import index, special_index
 from cvxpy.atoms.affine.promote import Promote
+from cvxpy.atoms.affine.sum import Sum
 from cvxpy.atoms.affine.unary_operators import NegExpression
 from cvxpy.atoms.affine.vstack import Vstack
 from cvxpy.atoms.affine.wraps import Wrap
 from scipy import sparse
 
+from scribble_dsl.arrays import Integers
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.expression import Expression, add, concatenate
+from scribble_dsl.expressions.operators import premultiplied
 from scribble_dsl.frontends.cvxpy_models.trees import array_of, value_of
 
 Translate = Callable[[Any], Expression]
@@ -51,6 +55,8 @@ def apply(node: Any, translate: Translate) -> Expression:
         return -translate(node.args[0])
     if isinstance(node, cp.imag):
         return translate(node.args[0]).scaled(0)
+    if isinstance(node, Sum) and not isinstance(node.axis, tuple):
+        return translate(node.args[0]).sum(node.axis).reshape(node.shape)
     if isinstance(node, _REARRANGING):
         return _rearranged(node, [translate(argument) for argument in node.args])
     if isinstance(node, DivExpression):
@@ -62,15 +68,30 @@ def apply(node: Any, translate: Translate) -> Expression:
         factor, other = node.args if node.args[0].is_constant() else reversed(node.args)
         product = translate(other).scaled(array_of(factor))
         return product if isinstance(node, cp.multiply) else product.sum()
+    if isinstance(node, MulExpression) and node.args[0].is_constant() and _of_matrices(node):
+        return premultiplied(value_of(node.args[0]), translate(node.args[1])).reshape(node.shape)
     return _by_jacobian(node, translate)
+
+
+def _of_matrices(product: Any) -> bool:
+    """Whether this is a matrix times a vector or a matrix."""
+    left, right = product.args
+    return left.ndim == 2 and right.ndim in (1, 2)
 
 
 def _rearranged(node: Any, arguments: list[Expression]) -> Expression:
     """The atom is run on the entries' positions."""
-    firsts = np.cumsum([0, *(argument.size for argument in arguments[:-1])])
-    positions = [part.positions() + first for part, first in zip(arguments, firsts, strict=True)]
-    entries = concatenate(arguments) if len(arguments) > 1 else arguments[0]
+    entries = concatenate(arguments)
+    ends = np.cumsum([part.size for part in arguments])
+    pieces = zip(np.split(_counting(entries.size), ends[:-1]), arguments, strict=True)
+    positions = [piece.reshape(part.shape) for piece, part in pieces]
     return entries.take(np.asarray(node.numeric(positions), dtype=np.int64).reshape(node.shape))
+
+
+@functools.lru_cache(maxsize=8)
+def _counting(size: int) -> Integers:
+    """Kept, so that each `x[i]` of a loop takes time that does not grow with x."""
+    return np.arange(size)
 
 
 def _by_jacobian(node: Any, translate: Translate) -> Expression:

@@ -92,7 +92,7 @@ def _weights(mean: Any) -> Floats:
 
 
 def _of_symmetric_part(name: str) -> Rule:
-    return lambda call, node, x: FUNCTIONS[name](call, (x + x.T).scaled(0.5))
+    return lambda call, node, x: FUNCTIONS[name](call, x.symmetric_part())
 
 
 _pnorm = _along_axis("pnorm", lambda node: node.p)

@@ -87,7 +87,7 @@ class Translator:
         entries = self.expression(constraint.expr)
         if type(constraint) is PSD:  # only of the symmetric part, and for each matrix of a stack
             for positions in entries.positions().reshape(-1, *entries.shape[-2:]):
-                matrix = (entries.take(positions) + entries.take(positions.T)).scaled(0.5)
+                matrix = entries.take(positions).symmetric_part()
                 self.constraints.append(Constraint(matrix, Relation.SEMIDEFINITE, self._origin))
         else:
             sign, relation = _COMPARISONS[type(constraint)]
@@ -99,9 +99,8 @@ class Translator:
     def _has_unused_outputs(self, first_node: int, entries: Expression) -> bool:
         new = [node for node in self.graph.nodes[first_node:] if isinstance(node, Application)]
         users = [entries, *(argument for node in new for argument in node.arguments)]
-        used = np.concatenate([user.symbols for user in users])
-        outputs = [i for node in new for i in range(node.first, node.first + node.size)]
-        return not np.isin(outputs, used).all()
+        used = {symbol for user in users for symbol in user.symbols.tolist()}
+        return not all(used.issuperset(range(node.first, node.first + node.size)) for node in new)
 
     def _declare(self, variable: Any, played: bool, stem: str, origin: Origin) -> None:
         entries, structure = self._variables.declare(variable, played, stem, origin)

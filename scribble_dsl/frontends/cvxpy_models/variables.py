@@ -35,7 +35,7 @@ class Variables:
         constraints = []
         if structured is not entries:
             ties = (entries - structured).ravel()
-            constraints.append(Constraint(ties[np.diff(ties.starts) > 0], Relation.ZERO, origin))
+            constraints.append(Constraint(ties.select(ties.term_counts > 0), Relation.ZERO, origin))
         if variable.attributes["boolean"]:
             sides = _between_0_and_1(variable, entries)
             constraints += [Constraint(side, Relation.NONNEGATIVE, origin) for side in sides]

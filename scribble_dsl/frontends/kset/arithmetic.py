@@ -6,12 +6,12 @@ import typing
 from collections.abc import Mapping, Sequence
 
 from scribble_dsl.errors import ModelError
-from scribble_dsl.expressions import operators, signals
+from scribble_dsl.expressions import affine, operators, signals
 from scribble_dsl.expressions.calls import Call, axis_of
 from scribble_dsl.expressions.expression import Expression, add
 from scribble_dsl.expressions.functions import FUNCTIONS, Function, find
-from scribble_dsl.frontends.kset.mistakes import suggest
 from scribble_dsl.frontends.kset.values import Array, Axis, Members, align, finite, matching
+from scribble_dsl.frontends.wording import suggest
 
 DRAWS: dict[str, Function] = {"normal": signals.normal, "uniform": signals.uniform}
 _ENTRYWISE = {"*": operators.multiply, "/": operators.divide, "^": operators.power}
@@ -57,7 +57,7 @@ def apply(
     arrays = [value for value in (*arguments, *keywords.values()) if isinstance(value, Array)]
     if function is operators.matmul:
         return operate(call, "@", *given.values())
-    if function is FUNCTIONS["transpose"]:
+    if function is affine.transpose:
         return arrays[0].T
     if function in (*DRAWS.values(), *_ENTRYWISE.values()):
         return entrywise(call, function, *given.values())

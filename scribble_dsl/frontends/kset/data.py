@@ -10,9 +10,9 @@ import numpy as np
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.expression import Expression, describe_shape
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.kset.mistakes import listing
 from scribble_dsl.frontends.kset.values import Array, Members, matching, stack
 from scribble_dsl.frontends.tables import read_table
+from scribble_dsl.frontends.wording import listing
 
 
 def csv(path: Path) -> Array:

@@ -1,11 +1,13 @@
 """The value of an expression's syntax tree. Each rule of the grammar has a method of its name."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from lark import Token
+
 from scribble_dsl.errors import ModelError
-from scribble_dsl.expressions import signals
+from scribble_dsl.expressions import affine, signals
 from scribble_dsl.expressions.functions import find
 from scribble_dsl.frontends.kset import arithmetic, conditions, data, selection, tokens
 from scribble_dsl.frontends.kset.source import Node, Source, items, kind, parts
@@ -35,7 +37,7 @@ class Evaluator(Walker):
         return Array.number(tokens.number(node))
 
     def _string(self, node: Node) -> Value:
-        return str(node)[1:-1]
+        return tokens.word(node)
 
     _superscript = _number
 
@@ -65,8 +67,16 @@ class Evaluator(Walker):
 
     def _sum(self, node: Node) -> Value:
         first, *rest = parts(node)
-        terms = map(self._with_sign, rest[::2], rest[1::2])
-        return arithmetic.total([self.array(first), *self.scope.gather(terms)])
+        return arithmetic.total([self.array(first), *self.scope.gather(self._terms(iter(rest)))])
+
+    def _terms(self, nodes: Iterator[Node]) -> Iterator[Array]:
+        """Each is one token, or a sign and its operand."""
+        for node in nodes:
+            yield self.array(node) if kind(node) == "TERM" else self._with_sign(node, next(nodes))
+
+    def _term(self, node: Token) -> Value:
+        factor, entry = tokens.split_term(node)
+        return self.array(entry).scaled(factor)
 
     def _signed(self, node: Node) -> Value:
         return self._with_sign(*parts(node))
@@ -76,8 +86,8 @@ class Evaluator(Walker):
         return array if sign == "+" else Array(-array.expression, array.axes)
 
     def _multiple(self, node: Node) -> Value:
-        array = self.array(parts(node)[-1])
-        return Array(array.expression.scaled(tokens.number(parts(node)[0])), array.axes)
+        factor, *_, operand = parts(node)
+        return self.array(operand).scaled(tokens.number(factor))
 
     def _product(self, node: Node) -> Value:
         first, *rest = parts(node)
@@ -124,7 +134,7 @@ class Evaluator(Walker):
                 raise ModelError(f"{name} takes a file's name", fix=f'Write {name}("prices.csv").')
             return reader(str(self.value(arguments[0])))
         self._check_function(str(name))
-        counts = str(name).lower() in ("len", "card")
+        counts = find(str(name)) is affine.length
         positional: list[Array | str] = []
         keywords: dict[str, Array | str] = {}
         for argument in arguments:
@@ -209,7 +219,7 @@ class Evaluator(Walker):
         member = selection.index_of(self, subject, members)
         if not isinstance(member, Member):
             raise ModelError("only one constant number or name can be looked for in a set")
-        return Array.number((member in members.places) != (kind(word) == "NOT"))
+        return Array.number((member in members) != (kind(word) == "NOT"))
 
     def _negation(self, node: Node) -> Value:
         return conditions.negate(self.call(node), self.array(parts(node)[1]))

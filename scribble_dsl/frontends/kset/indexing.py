@@ -8,8 +8,8 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import signals
 from scribble_dsl.expressions.calls import Call
 from scribble_dsl.expressions.expression import Expression, check_size, describe_shape
-from scribble_dsl.frontends.kset.mistakes import suggest
 from scribble_dsl.frontends.kset.values import Array, Axis, Member, Members
+from scribble_dsl.frontends.wording import suggest
 
 # One member, several, a value that changes with the round, or None for the whole axis.
 Index = Member | Members | Expression | None
@@ -21,7 +21,6 @@ def select(call: Call, array: Array, indices: Sequence[Index]) -> Array:
     if len(indices) > len(shape):
         count = "an index" if len(indices) == 1 else f"{len(indices)} indices"
         raise ModelError(f"{describe_shape(shape)} cannot take {count}")
-    strides = np.cumprod((1, *shape[:0:-1]))[::-1].tolist()
     positions = np.zeros((), dtype=np.int64)
     axes: list[Axis] = []
     moving: list[tuple[int, Expression]] = []
@@ -39,7 +38,7 @@ def select(call: Call, array: Array, indices: Sequence[Index]) -> Array:
             places = np.arange(size)
             axes.append(axis)
         check_size(positions.size * np.size(places))
-        positions = np.add.outer(positions, places * strides[dimension])
+        positions = np.add.outer(positions * size, places)
     if not axes:
         return Array(array.expression.entry(int(positions)), ())
     selected = Array(array.expression.take(positions), tuple(axes))
@@ -62,12 +61,13 @@ def _look_up(call: Call, array: Array, dimension: int, index: Expression) -> Arr
 
 def place_of(member: Member, axis: Axis, size: int) -> int:
     """Where a member is on an axis, from 0. On an axis of names, a number is a position."""
-    member = member if axis is None else axis.required(member)
-    if axis is not None and member in axis.places:
-        return axis.places[member]
+    if axis is not None:
+        member = axis.resolved(member)
+        if member in axis.places:
+            return axis.places[member]
     by_position = axis is None or axis.only_names
     in_range = isinstance(member, int) and 1 <= member <= size
-    by_name = None if axis is None else axis.places.get(str(member))
+    by_name = None if axis is None else axis.places.get(str(member))  # as in a header 2030, 2031
     if by_position and in_range and by_name in (None, int(member) - 1):
         return int(member) - 1
     if by_name is not None and not in_range:

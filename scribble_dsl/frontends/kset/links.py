@@ -7,9 +7,9 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.expressions.network import Links
 from scribble_dsl.frontends.graphs.edge_lists import split_link
-from scribble_dsl.frontends.kset.mistakes import listing, suggest
 from scribble_dsl.frontends.kset.values import Array, Member, Members
 from scribble_dsl.frontends.routes import find_node, link_names
+from scribble_dsl.frontends.wording import listing, suggest
 
 
 class LinkSet(Members):
@@ -26,7 +26,7 @@ class LinkSet(Members):
             return self._by_ids(member)
         return member
 
-    def required(self, member: Member) -> Member:
+    def resolved(self, member: Member) -> Member:
         link = self._by_ids(member)
         if link in self.places or not (ends := split_link(str(link))):
             return link

@@ -1,9 +1,8 @@
 """Naming a mistake in the text, and what to write instead."""
 
 import difflib
-import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from lark import Token
 
@@ -17,24 +16,10 @@ INTEGER_WORDS = ("int", "integer", "bin", "binary", "bool", "boolean")
 INTEGERS = "integer variables are not supported: the set must be convex"
 RELAX = "Let the variable take every value in a range, as in x in [0, 1]."
 
-_STATEMENT_WORDS = (
-    "set",
-    "param",
-    "var",
-    "aux",
-    "let",
-    "minimize",
-    "maximize",
-    "rounds",
-    "method",
-    "seed",
-    "exploration",
-    "forget",
-    "barrier",
-    "theta",
-    "graph",
-    "path",
-)
+_DECLARING = ("set", "param", "var", "aux", "let")
+_FORMULAS = ("minimize", "maximize", "barrier", "theta")
+_SETTINGS = ("rounds", "method", "seed", "exploration", "forget")
+_STATEMENT_WORDS = (*_DECLARING, *_FORMULAS, *_SETTINGS, "graph", "path")
 _PATH = 'Write path x in G from a to b. Quote a name with spaces or signs: "New York".'
 _GRAPH = 'Write graph G = "net.tntp", with the quotes, or graph G = {s->a, a->t}.'
 _INTEGER = rf"({'|'.join(INTEGER_WORDS)})\b"
@@ -83,7 +68,7 @@ _KNOWN = [
     (r"", r"\\\s*$", "a backslash does not continue a line", "Break the line after an operator."),
     (r"^\s*$", r"for\b", "a loop comes after its constraint", "Write x[i] <= 1 for i in I."),
     (
-        r"^\s*(set|param|var|aux|let)\s+$",
+        rf"^\s*({'|'.join(_DECLARING)})\s+$",
         r"[-−0-9]",
         "a declaration starts with a name",
         "Put the name first, as in var x in [0, 1].",
@@ -122,18 +107,6 @@ _KNOWN = [
 ]
 _OPERANDS = {"NAME", "NUMBER", "LPAR", "STRING"}
 _OPERAND_ENDS = {"NAME", "NUMBER", "RPAR", "RSQB", "POSITION", "PRIME", "SUPERSCRIPT", "ROUND"}
-
-
-def suggest(word: str, known: Iterable[str]) -> str | None:
-    """A fix that names the nearest known word, if one is near."""
-    folded = {candidate.casefold(): candidate for candidate in known}
-    nearest = difflib.get_close_matches(word.casefold(), folded, n=1, cutoff=0.5)
-    return f"Did you mean {folded[nearest[0]]}?" if nearest else None
-
-
-def listing(words: Iterable[object]) -> str:
-    shown = [str(word) for word in itertools.islice(words, 9)]
-    return ", ".join(shown[:8]) + (", ..." if len(shown) > 8 else "")
 
 
 def common(source: Source, token: Node) -> ModelError | None:

@@ -49,7 +49,7 @@ class PathVariable:
         uses = most_uses[np.searchsorted(self.x.symbols, expression.symbols)]
         drops = np.minimum(expression.coefficients, 0) * uses
         least = expression.offset + np.bincount(expression.owners, drops, expression.size)
-        return expression.take(np.flatnonzero(least < 0))
+        return expression.select(least < 0)
 
     def _closed_by(self, constraint: Constraint, most_uses: Floats) -> Flags:
         """As x >= 0, both c . x <= 0 and c . x == 0 with c > 0 say that those links are unused."""
@@ -57,10 +57,8 @@ class PathVariable:
         is_linear = np.isin(expression.symbols, self.x.symbols).all()
         if is_linear and constraint.relation is Relation.NONNEGATIVE:
             expression = self._open_rows(expression, most_uses)
-        rising, falling = (
-            np.bincount(expression.owners[side], minlength=expression.size) > 0
-            for side in (expression.coefficients > 0, expression.coefficients < 0)
-        )
+        rising = expression.count(expression.coefficients > 0) > 0
+        falling = expression.count(expression.coefficients < 0) > 0
         loose = rising & falling if constraint.relation is Relation.ZERO else rising
         if (
             constraint.relation is Relation.SEMIDEFINITE

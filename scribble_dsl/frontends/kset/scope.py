@@ -10,9 +10,10 @@ from scribble_dsl.expressions.functions import find
 from scribble_dsl.expressions.graph import Application, Graph
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset.links import LinkSet
-from scribble_dsl.frontends.kset.mistakes import INTEGER_WORDS, INTEGERS, RELAX, listing, suggest
+from scribble_dsl.frontends.kset.mistakes import INTEGER_WORDS, INTEGERS, RELAX
 from scribble_dsl.frontends.kset.symmetry import Symmetry
 from scribble_dsl.frontends.kset.values import Array, Member, Members, Value
+from scribble_dsl.frontends.wording import listing, suggest
 
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "inf": math.inf, "infinity": math.inf, "∞": math.inf}
 
@@ -25,9 +26,8 @@ class Scope:
         self.indices: dict[str, Member] = {}  # of the loops that are running
         self.members: set[Member] = set()  # of the declared sets of names
         self.varying: set[str] = set()  # aliases that change with the round
-        self.only_literal: dict[
-            str, ModelError
-        ] = {}  # aliases that only a barrier can use, and why
+        # The aliases that only a barrier can use, each with the error for any other use.
+        self.only_literal: dict[str, ModelError] = {}
         self.graphs: list[LinkSet] = []
         self.has_var = False
         self._places: dict[str, Span] = {}

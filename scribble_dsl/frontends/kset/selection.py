@@ -1,15 +1,15 @@
 """The syntax that names members: sets, subscripts, graphs and their links."""
 
-from functools import partial
 from pathlib import Path
 
 from scribble_dsl.errors import ModelError
+from scribble_dsl.expressions.calls import snapped
 from scribble_dsl.frontends import graphs, limits
 from scribble_dsl.frontends.graphs.edge_lists import from_names
-from scribble_dsl.frontends.kset import indexing, mistakes
+from scribble_dsl.frontends.kset import indexing, mistakes, tokens
 from scribble_dsl.frontends.kset.links import LinkSet
 from scribble_dsl.frontends.kset.source import Node, items, kind, parts
-from scribble_dsl.frontends.kset.values import Array, Member, Members, Value, member_of
+from scribble_dsl.frontends.kset.values import Array, Member, Members, Value
 from scribble_dsl.frontends.kset.walker import Walker
 
 
@@ -45,10 +45,11 @@ def indexed(walker: Walker, node: Node) -> Value:
         raise ModelError(f"unknown name {base}", walker.source.span(base), fix)
     array = walker.array(base)
     if kind(subscript) == "POSITION":
-        indices: list[indexing.Index] = [int(str(subscript)[1:-1])]
+        indices: list[indexing.Index] = [tokens.position(subscript)]
     else:
         listed = items(parts(subscript)[1:-1])
-        indices = list(map(partial(index_of, walker), listed, array.axes + (None,) * len(listed)))
+        axes = array.axes + (None,) * len(listed)  # too many indices are refused below
+        indices = [index_of(walker, item, axis) for item, axis in zip(listed, axes, strict=False)]
     if len(indices) == len(array.axes) == 1 and isinstance(indices[0], Member):
         place = indexing.place_of(indices[0], array.axes[0], array.expression.size)
         return Array(array.expression.entry(place), ())
@@ -70,7 +71,7 @@ def index_of(walker: Walker, node: Node, axis: Members | None) -> indexing.Index
     if isinstance(value, Members) or value.axes:
         return walker.as_members(value, node)
     if value.expression.is_constant:
-        return member_of(value.expression.offset.item())
+        return snapped(value.expression.offset.item())
     if walker.call(node).has_variables(value.expression):
         raise ModelError("an index cannot depend on a variable", walker.source.span(node))
     return value.expression

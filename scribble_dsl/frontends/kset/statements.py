@@ -17,12 +17,22 @@ from scribble_dsl.expressions.description import (
 )
 from scribble_dsl.expressions.expression import Expression, check_size, describe_shape
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.kset import data, mistakes, paths, relations, selection, syntax
+from scribble_dsl.frontends.kset import (
+    data,
+    mistakes,
+    paths,
+    relations,
+    selection,
+    settings,
+    syntax,
+    tokens,
+)
 from scribble_dsl.frontends.kset.evaluator import Evaluator
 from scribble_dsl.frontends.kset.links import LinkSet
 from scribble_dsl.frontends.kset.source import Node, Source, contains, items, kind, parts
 from scribble_dsl.frontends.kset.values import Array, Members, Value, finite
 from scribble_dsl.frontends.routes import find_node
+from scribble_dsl.frontends.wording import listing, suggest
 
 # The statements in which nothing may change with the round, as errors call them.
 _FIXED = {
@@ -58,11 +68,7 @@ class Reader:
                 self._carry_out(statement)
         for statement in postponed:
             self._carry_out(statement)
-        for name in self.overrides:
-            if name not in self.params:
-                known = f"Its params are: {mistakes.listing(self.params) or 'none'}."
-                fix = mistakes.suggest(str(name), self.params) or known
-                raise ModelError(f"{self.source.file} has no param {name}", fix=fix)
+        self._refuse_unknown_overrides()
         if not self.scope.graph.variables(played=True)[0]:
             fix = "Declare one, as in var x[3]."
             raise ModelError(f"{self.source.file} has no variables to play", fix=fix)
@@ -80,10 +86,17 @@ class Reader:
         except ModelError as error:
             raise error.at(self.source.span(statement)) from None
 
+    def _refuse_unknown_overrides(self) -> None:
+        for name in self.overrides:
+            if name not in self.params:
+                known = f"Its params are: {listing(self.params) or 'none'}."
+                fix = suggest(str(name), self.params) or known
+                raise ModelError(f"{self.source.file} has no param {name}", fix=fix)
+
     def _refuse_barrier_parts(self) -> None:
         """What has a meaning only in a file that has a barrier line."""
-        for error in self.scope.only_literal.values():
-            raise error
+        if self.scope.only_literal:
+            raise next(iter(self.scope.only_literal.values()))
         if self.theta_span:
             fix = "Add a barrier line, or remove this: a derived barrier has its own theta."
             raise ModelError("theta is given, but no barrier", self.theta_span, fix)
@@ -153,11 +166,10 @@ class Reader:
     def _size(self, node: Node) -> Members:
         if kind(node) == "COLON":
             raise ModelError("a size or a set is needed here", self.source.span(node))
-        value = Array.number(int(str(node)[1:-1])) if kind(node) == "POSITION" else None
-        given = value or self.evaluator.data(node)
+        is_position = kind(node) == "POSITION"
+        given = Array.number(tokens.position(node)) if is_position else self.evaluator.data(node)
         if isinstance(given, Array):
-            size = integer(given.expression, "a size", least=1)
-            return Members.between(1, size)
+            return Members.between(1, integer(given.expression, "a size", least=1))
         if isinstance(given, str) or not given:
             raise ModelError("a set with members is needed here", self.source.span(node))
         return given
@@ -224,8 +236,7 @@ class Reader:
             )
         label = None
         if "label" in found:
-            token = parts(found["label"])[0]
-            label = str(token)[1:-1] if kind(token) == "STRING" else str(token)
+            label = tokens.word(parts(found["label"])[0])
         span, text = self.source.span(subjects, last), self.source.quote(subjects, last)
         for members in self.evaluator.loops.passes(last) if "loops" in found else [()]:
             indices = f"[{','.join(map(str, members))}]" if members else ""
@@ -278,21 +289,4 @@ class Reader:
 
     def _setting(self, statement: Node) -> None:
         word, *_, body = parts(statement)
-        name, settings = str(word).lower(), self.description.settings
-        if getattr(settings, name) is not None:
-            raise ModelError(f"{name} is set twice", fix="Keep one of the two lines.")
-        if name == "exploration":
-            settings.exploration = number(self.evaluator.constant(body, name).expression, name)
-            if not 0 < settings.exploration <= 1:
-                raise ModelError("exploration has to be above 0 and at most 1")
-        elif name == "forget":
-            settings.forget = number(self.evaluator.constant(body, name).expression, name)
-            if not settings.forget >= 1:
-                raise ModelError("forget is a half-life in rounds, and has to be at least 1")
-        elif name != "method":
-            value = self.evaluator.constant(body, name).expression
-            setattr(settings, name, integer(value, name, least=1 if name == "rounds" else 0))
-        elif kind(body) in ("NAME", "STRING"):
-            settings.method = (str(body) if kind(body) == "NAME" else str(body)[1:-1]).lower()
-        else:
-            raise ModelError("method needs a learner's name", fix="Write method scribble.")
+        settings.assign(self.description.settings, str(word).lower(), body, self.evaluator)

@@ -28,10 +28,11 @@ class Symmetry:
         if not all(isinstance(self._graph.node(symbol), Variable) for symbol in set(symbols)):
             return
         twins = np.array([self._twins.get(symbol, symbol) for symbol in symbols], dtype=np.int64)
-        tied = matrix.substituted(twins >= 0, Expression.of_each(twins, twins.shape))
+        used, places = np.unique(twins, return_inverse=True)
+        tied = matrix.renumbered(places)  # subtracting adds up any twins in one entry
         skew = tied - tied.T
-        sizes = np.zeros(self._graph.size)
-        np.maximum.at(sizes, twins, np.abs(matrix.coefficients))
+        sizes = np.zeros(len(used))
+        np.maximum.at(sizes, places, np.abs(matrix.coefficients))
         differs = np.abs(skew.offset) > _TOLERANCE * np.abs(matrix.offset).max(initial=0)
         differs[skew.owners[np.abs(skew.coefficients) > _TOLERANCE * sizes[skew.symbols]]] = True
         if differs.any():

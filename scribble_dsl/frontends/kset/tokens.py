@@ -5,11 +5,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from lark import Token
+from lark import Token, Tree
 
 from scribble_dsl.errors import ModelError
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.kset.source import Node, Source
+from scribble_dsl.frontends.kset.source import Node, Source, kind
 
 _SPELLINGS = {
     "<=": ["<", "=<", "≤", "⩽", "≦"],
@@ -45,7 +45,35 @@ def sign(token: Node) -> str:
     return _PLAIN.get(str(token), str(token))
 
 
-def number(token: Node) -> float:
+def word(token: Node) -> str:
+    """A name, or a string without its quotes."""
+    return str(token)[1:-1] if kind(token) == "STRING" else str(token)
+
+
+def position(token: Node) -> int:
+    """The 12 of `[12]`."""
+    return int(str(token)[1:-1])
+
+
+def split_term(term: Token) -> tuple[float, Node]:
+    """The -2.5 of `- 2.5*x[12]`, and the tree that the parser would make of its `x[12]`."""
+    factor, _, entry = term.partition("*")
+    name, bracket = entry[: entry.index("[")].lstrip(), entry[entry.index("[") :]
+
+    def piece(terminal: str, text: str, back: int) -> Token:
+        assert term.end_pos and term.end_column
+        start, column = term.end_pos - back, term.end_column - back
+        return Token(terminal, text, start, term.line, column, end_pos=start + len(text))
+
+    pieces: list[Node] = [
+        piece("NAME", name, len(name + bracket)),
+        piece("POSITION", bracket, len(bracket)),
+    ]
+    size = number(factor[1:].strip())
+    return size if factor[0] == "+" else -size, Tree("indexed", pieces)
+
+
+def number(token: Node | str) -> float:
     text = str(token)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
@@ -61,26 +89,26 @@ def statements(stream: Iterable[Token], source: Source) -> Iterator[list[Token]]
     brackets: list[Token] = []
     line_ended = False
     for token in stream:
-        kind = token.type
-        if kind == "NEWLINE":
+        terminal = token.type
+        if terminal == "NEWLINE":
             line_ended = not brackets and bool(statement) and statement[-1].type not in _AWAITS_MORE
             continue
-        separates = kind == "SEMICOLON" and not brackets
-        if statement and (separates or (line_ended and kind not in _CONTINUES)):
+        separates = terminal == "SEMICOLON" and not brackets
+        if statement and (separates or (line_ended and terminal not in _CONTINUES)):
             yield statement
             statement = []
         line_ended = False
         if separates:
             continue
-        if kind in _CLOSERS:
+        if terminal in _CLOSERS:
             brackets.append(token)
             if len(brackets) > limits.NESTING.most:
                 limits.NESTING.check(len(brackets), source.span(token))
-        elif kind in _CLOSING:
+        elif terminal in _CLOSING:
             _close(brackets, token, source)
-        elif kind == "NUMBER" and len(statement) > 1 and statement[-1].type == "COMMA":
+        elif terminal == "NUMBER" and len(statement) > 1 and statement[-1].type == "COMMA":
             _check_comma(statement[-2], token, brackets, source)
-        elif kind == "NAME" and not token.isascii():
+        elif terminal == "NAME" and not token.isascii():
             _check_letters(token, source)
         statement.append(token)
     if brackets:

@@ -8,12 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.expression import Expression, concatenate, describe_shape
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.kset.mistakes import listing
+from scribble_dsl.frontends.wording import listing
 
 Member = str | int | float
 
@@ -36,6 +34,14 @@ class Members:
     def places(self) -> dict[Member, int]:
         return {member: place for place, member in enumerate(self.order)}
 
+    @functools.cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for member in self.order:
+            if isinstance(member, str):
+                names.setdefault(member.casefold(), []).append(member)
+        return names
+
     @classmethod
     def between(cls, first: int, last: int) -> "Members":
         limits.MEMBERS.check(last - first + 1)
@@ -44,6 +50,11 @@ class Members:
     def __len__(self) -> int:
         return len(self.order)
 
+    def __contains__(self, member: Member) -> bool:
+        if isinstance(self.order, range):
+            return isinstance(member, int) and member in self.order
+        return member in self.places
+
     def __str__(self) -> str:
         return f"{{{listing(self.order)}}}"
 
@@ -51,9 +62,15 @@ class Members:
         """A member as this set writes it, if it has several spellings."""
         return member
 
-    def required(self, member: Member) -> Member:
-        """The same, or an error if this set can say best why the member is not in it."""
-        return member
+    def resolved(self, member: Member) -> Member:
+        """The member that an index means: itself, or the only one that differs from it in case."""
+        if not isinstance(member, str) or member in self.places:
+            return member
+        alike = self._by_folded_name.get(member.casefold(), [member])
+        if len(alike) > 1:
+            cause = f"{member} could be any of {listing(alike)}"
+            raise ModelError(cause, fix="Write it in the letter case of the one that you mean.")
+        return alike[0]
 
     def counts_from(self, first: float) -> bool:
         return all(member == first + step for step, member in enumerate(self.order))
@@ -83,6 +100,9 @@ class Array:
     def T(self) -> "Array":
         return Array(self.expression.T, self.axes[::-1])
 
+    def scaled(self, factor: float) -> "Array":
+        return Array(self.expression.scaled(factor), self.axes)
+
     def as_vector(self) -> "Array":
         """A matrix of one row or one column as a vector. Anything else is unchanged."""
         if len(self.axes) != 2 or 1 not in self.expression.shape:
@@ -107,11 +127,6 @@ class Array:
 
 
 Value = Array | Members | str
-
-
-def member_of(value: float) -> Member:
-    """A number as a member. Rounding error, as in 10% * 30, is forgiven."""
-    return round(value) if np.isfinite(value) and abs(value - round(value)) <= 1e-9 else value
 
 
 def matching(own: Members, wanted: Members) -> list[int] | None:
@@ -169,7 +184,7 @@ def stack(rows: Sequence[Array], axis: Axis = None) -> Array:
 
 
 def finite(expression: Expression) -> Expression:
-    if np.isfinite(expression.offset).all() and np.isfinite(expression.coefficients).all():
+    if expression.is_finite:
         return expression
     raise ModelError(
         "this is not a finite number: it is undefined or too large",

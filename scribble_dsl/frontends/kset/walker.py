@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from scribble_dsl.errors import ModelError
-from scribble_dsl.expressions.calls import Call, integer
+from scribble_dsl.expressions.calls import Call, integer, snapped
 from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset import conditions
 from scribble_dsl.frontends.kset.loops import Loops
 from scribble_dsl.frontends.kset.scope import Scope
 from scribble_dsl.frontends.kset.source import Node, Source, kind
-from scribble_dsl.frontends.kset.values import Array, Members, Value, member_of
+from scribble_dsl.frontends.kset.values import Array, Members, Value
 
 Content = TypeVar("Content")
 
@@ -29,7 +29,7 @@ class Walker:
         self.has_varied = False  # whether the statement so far has used the round or a draw
         self.files_read: dict[str, bytes] = {}
         self.folder, self._depth = folder, 0
-        self._methods: dict[str, Callable[[Node], Value]] = {}
+        self._methods: dict[str, Callable[[Node], Value]] = {}  # by rule, as they are met
 
     def read(self, reader: Callable[[Path], Content], name: str) -> Content:
         """Every data file comes through here, so that a state file can keep a copy."""
@@ -96,6 +96,6 @@ class Walker:
         if isinstance(value, Members):
             return value
         if isinstance(value, Array) and len(value.axes) == 1 and value.expression.is_constant:
-            return Members(map(member_of, value.expression.offset.tolist()))
+            return Members(map(snapped, value.expression.offset.tolist()))
         fix = "Write a range such as 1..n, members such as {a, b}, or the name of a set."
         raise ModelError("a set is needed here", self.source.span(node), fix)

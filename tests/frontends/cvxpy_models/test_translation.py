@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import scribble_dsl as sd
-from scribble_dsl.expressions.evaluate import evaluate
 from scribble_dsl.frontends.cvxpy_models import read
+from tests.evaluation import evaluate
 
 A = np.arange(1.0, 7).reshape(3, 2) ** 1.5
 

@@ -1,5 +1,7 @@
 """CSV files with one link a row."""
 
+import gzip
+
 import pytest
 
 from scribble_dsl.errors import ModelError
@@ -49,3 +51,10 @@ def test_faults_are_placed(tmp_path, text, line, message):
     with pytest.raises(ModelError, match=message) as caught:
         read(tmp_path, text)
     assert caught.value.line == line
+
+
+def test_a_gzipped_list(tmp_path):
+    path = tmp_path / "links.csv.gz"
+    path.write_bytes(gzip.compress(b"from,to,cost\ra,b,2\r"))
+    links = graphs.read(path)
+    assert (links.nodes, links.data["cost"].tolist()) == (["a", "b"], [2])

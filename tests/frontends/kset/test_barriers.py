@@ -3,9 +3,9 @@ import pytest
 import sympy
 
 from scribble_dsl.errors import ModelError
-from scribble_dsl.expressions.evaluate import evaluate
 from scribble_dsl.expressions.symbolic import to_sympy
 from scribble_dsl.frontends import kset
+from tests.evaluation import evaluate
 
 x, y = sympy.symbols("x y")
 

@@ -69,6 +69,12 @@ def test_bad_overrides(params, says):
         ("b,a\n2,1\n1,3", "param S = T; diag(S) @ x", 23),
         ("name,cap\nb,2\na,1", "param c[C] = T; c @ x", 21),
         ("day,b,a\n2030-01-01,2,1\n2030-01-02,4,3", "param P[2, C] = T; P[2] @ x", 43),
+        ("B,A\n2,1\n4,3", "param P = T; P[2] @ x", 43),
+        ("B,A\n2,1\n4,3", "param P = T; P[2, b]", 4),
+        ("B,A\n2,1\n4,3", "param P = T; P[2, C] @ x", 43),
+        ("B,A,Z\n2,1,0\n4,3,0", "param P = T; sum(P[1, c] * x[c] for c in C)", 21),
+        ("B,A\n2,1", 'sum(x[c] for c in columns("t.csv"))', 11),
+        ("a,A\n2,1", "param P = T; P[1, A]", 1),
         ("1\n2", "param c = T; sum(c * x)", 21),
     ],
 )
@@ -76,6 +82,12 @@ def test_tables_go_by_name(tmp_path, table, text, expected):
     (tmp_path / "t.csv").write_text(table)
     model = "set C = {a, b}; var x[C]; " + text.replace("T", 'csv("t.csv")')
     assert evaluate(model, [1, 10], folder=tmp_path) == pytest.approx(expected)
+
+
+def test_a_name_that_fits_two_columns_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("Oil,OIL\n1,2\n")
+    with pytest.raises(ModelError, match="oil could be any of Oil, OIL"):
+        read('param P = csv("t.csv"); x <= P[1, oil]', folder=tmp_path)
 
 
 def test_other_names_are_not_paired_by_position():

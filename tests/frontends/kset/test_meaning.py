@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from scribble_dsl.expressions.dependencies import applications
 from scribble_dsl.expressions.description import Relation, Settings
-from scribble_dsl.expressions.signals import varies
+from scribble_dsl.expressions.signals import is_source
 from scribble_dsl.frontends.files import read_model_file
 from scribble_dsl.frontends.kset import parse_value, read
 from tests.frontends.kset.reading import contains, evaluate, names, value_at
@@ -132,7 +133,7 @@ def test_environment_and_settings():
 )
 def test_losses_that_change(loss):
     description = read(f"var x[2]; let loss = {loss}; minimize loss")
-    assert varies(description.graph, description.objective.expression)
+    assert any(map(is_source, applications(description.graph, [description.objective.expression])))
 
 
 def test_a_file_as_windows_saves_it(tmp_path):
