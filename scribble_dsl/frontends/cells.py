@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-import statistics
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -127,7 +127,8 @@ def _count_titles(rows: list[list[str]]) -> int:
     A title has one cell, or is narrower than the table and stands above another row of text.
     """
     filled = [[text for text in row if text] for row in rows]
-    width = max(statistics.multimode(map(len, filled)))
+    widths = Counter(map(len, filled))
+    width = max(widths, key=lambda width: (widths[width], width))  # the commonest, then the widest
     for count, (row, below) in enumerate(pairwise(filled)):
         above_text = not any(map(is_number, below))
         is_title = len(row) == 1 and (above_text or width > 2)

@@ -58,19 +58,18 @@ def position(token: Node) -> int:
 def split_term(term: Token) -> tuple[float, Node]:
     """The -2.5 of `- 2.5*x[12]`, and the tree that the parser would make of its `x[12]`."""
     factor, _, entry = term.partition("*")
-    name, bracket = entry[: entry.index("[")].lstrip(), entry[entry.index("[") :]
-
-    def piece(terminal: str, text: str, back: int) -> Token:
-        assert term.end_pos and term.end_column
-        start, column = term.end_pos - back, term.end_column - back
-        return Token(terminal, text, start, term.line, column, end_pos=start + len(text))
-
-    pieces: list[Node] = [
-        piece("NAME", name, len(name + bracket)),
-        piece("POSITION", bracket, len(bracket)),
-    ]
+    name, subscript = entry[: entry.index("[")].lstrip(), entry[entry.index("[") :]
     size = number(factor[1:].strip())
-    return size if factor[0] == "+" else -size, Tree("indexed", pieces)
+    pieces: list[Node] = [_piece(term, "NAME", name), _piece(term, "POSITION", subscript)]
+    return (size if factor[0] == "+" else -size), Tree("indexed", pieces)
+
+
+def _piece(token: Token, terminal: str, text: str) -> Token:
+    """The last occurrence of the text in the token, as a token at its own place in the source."""
+    assert token.start_pos is not None and token.column
+    shift = token.rindex(text)
+    start = token.start_pos + shift
+    return Token(terminal, text, start, token.line, token.column + shift, end_pos=start + len(text))
 
 
 def number(token: Node | str) -> float:
