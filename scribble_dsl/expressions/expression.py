@@ -133,7 +133,9 @@ class Expression:
     def select(self, chosen: Flags) -> Expression:
         """The chosen entries, as a vector."""
         positions = chosen.nonzero()[0]
-        return self.ravel() if len(positions) == self.size else self.take(positions)
+        if len(positions) == self.size:
+            return self.ravel()
+        return self.take(positions) if len(positions) else Expression.constant([])
 
     def take(self, positions: Integers) -> Expression:
         """The entries at these positions of the flattened array, shaped like `positions`."""

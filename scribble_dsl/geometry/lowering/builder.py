@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,18 +36,20 @@ class Builder:
         auxiliary, auxiliary_vector = graph.variables(played=False)
         self._played, self._names = len(played), played + auxiliary
         self._declared = len(self._names)
-        self._taken = set(self._names)
-        # The last entry stands for every new variable.
+        # Each symbol's column, or -1 for an atom's output. The last stands for every new variable.
         self._columns = np.full(graph.size + 1, -1)
-        self._columns[played_vector.symbols] = np.arange(self._played)
-        self._columns[auxiliary_vector.symbols] = np.arange(self._played, self._declared)
-        self._columns[-1] = self._declared
+        symbols = np.concatenate([played_vector.symbols, auxiliary_vector.symbols, [graph.size]])
+        self._columns[symbols] = np.arange(len(symbols))
         self._rows: list[Rows] = []
         self._blocks: list[Block] = []
 
     @property
     def span(self) -> Span | None:
         return self._origins[self.origin].span
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        return set(self._names[: self._declared])
 
     def is_atom(self, symbols: Integers) -> Flags:
         return self._columns.take(symbols, mode="clip") < 0

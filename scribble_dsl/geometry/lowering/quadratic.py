@@ -1,6 +1,7 @@
 """A sum of products of affine expressions, judged as a whole and written as one cone."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ from scribble_dsl.geometry.lowering.tails import shortened
 _ROUNDING = 16 * np.finfo(float).eps
 # Completing the square of 1e-12 x^2 + x <= 1 would bury the 1 under 2.5e11.
 _LARGEST_GROWTH = 1e6
+_LARGEST_DENSE = 32  # below this side, building a sparse matrix takes longer than any product
 
 _FIX = (
     "A quadratic must curve upwards on the smaller side, as in x^2 + x*y + y^2 <= 1. "
@@ -76,12 +78,17 @@ def _share_symbols(a: Expression, b: Expression) -> bool:
     return not a.is_constant and bool(np.isin(a.symbols, b.symbols).any())
 
 
+def _coefficients(vector: Expression, used: Integers) -> Any:
+    matrix = compact(vector, used)
+    return matrix.toarray() if max(matrix.shape) <= _LARGEST_DENSE else matrix
+
+
 class _Slack:
     """`side - products` as a function of the symbols `used`."""
 
     def __init__(self, side: Expression, products: Products, used: Integers) -> None:
         left, right = products.left.scaled(products.weights), products.right
-        self.left, self.right = compact(left, used), compact(right, used)
+        self.left, self.right = _coefficients(left, used), _coefficients(right, used)
         self.offsets = left.offset, right.offset
         self.slope, self.constant = compact(side, used).toarray()[0], side.offset[0]
 
@@ -89,7 +96,7 @@ class _Slack:
         """The symmetric Q for which the slack is affine - x' Q x, less what only rounding left."""
         form, sizes = self.left.T @ self.right, abs(self.left).T @ abs(self.right)
         form, sizes = (form + form.T) / 2, (sizes + sizes.T) / 2
-        form = sparse.csr_array(form.multiply(abs(form) > _ROUNDING * sizes))
+        form = sparse.csr_array(form * (abs(form) > _ROUNDING * sizes))
         form.eliminate_zeros()
         return form
 
