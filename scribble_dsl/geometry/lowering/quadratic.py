@@ -1,20 +1,22 @@
 """A sum of products of affine expressions, judged as a whole and written as one cone."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from scribble_dsl.arrays import Flags, Floats, Integers
 from scribble_dsl.cones.families import QUADRATIC
-from scribble_dsl.expressions.expression import Expression
+from scribble_dsl.expressions.expression import Expression, compact, spread
 from scribble_dsl.geometry.lowering.builder import Builder, NotConvex
 from scribble_dsl.geometry.lowering.cholesky import square_root
-from scribble_dsl.geometry.lowering.tails import compact, shortened, spread
+from scribble_dsl.geometry.lowering.tails import shortened
 
 _ROUNDING = 16 * np.finfo(float).eps
 # Completing the square of 1e-12 x^2 + x <= 1 would bury the 1 under 2.5e11.
 _LARGEST_GROWTH = 1e6
+_LARGEST_DENSE = 32  # below this side, building a sparse matrix takes longer than any product
 
 _FIX = (
     "A quadratic must curve upwards on the smaller side, as in x^2 + x*y + y^2 <= 1. "
@@ -35,7 +37,7 @@ class Products:
 def as_squares(left: Expression, right: Expression) -> Floats:
     """For each entry, the r with `right = r * left`; 0 where there is none."""
     ratios = np.zeros(left.size)
-    alike = np.flatnonzero(np.diff(left.starts) == np.diff(right.starts))
+    alike = np.flatnonzero(left.term_counts == right.term_counts)
     if not len(alike):
         return ratios
     left, right = left.take(alike), right.take(alike)
@@ -57,7 +59,7 @@ def lower_products(builder: Builder, side: Expression, products: Products) -> No
     left = products.left
     weights = products.weights * as_squares(left, products.right)
     # Squares are kept as they are: multiplying them out would square their condition number.
-    can_complete = np.diff(left.starts).max(initial=0) == 1 and _share_symbols(side, left)
+    can_complete = left.term_counts.max(initial=0) == 1 and _share_symbols(side, left)
     if (weights > 0).all() and not can_complete:
         top, tail = side, shortened(left.scaled(np.sqrt(weights)))
     else:
@@ -76,12 +78,17 @@ def _share_symbols(a: Expression, b: Expression) -> bool:
     return not a.is_constant and bool(np.isin(a.symbols, b.symbols).any())
 
 
+def _coefficients(vector: Expression, used: Integers) -> Any:
+    matrix = compact(vector, used)
+    return matrix.toarray() if max(matrix.shape) <= _LARGEST_DENSE else matrix
+
+
 class _Slack:
     """`side - products` as a function of the symbols `used`."""
 
     def __init__(self, side: Expression, products: Products, used: Integers) -> None:
         left, right = products.left.scaled(products.weights), products.right
-        self.left, self.right = compact(left, used), compact(right, used)
+        self.left, self.right = _coefficients(left, used), _coefficients(right, used)
         self.offsets = left.offset, right.offset
         self.slope, self.constant = compact(side, used).toarray()[0], side.offset[0]
 
@@ -89,7 +96,7 @@ class _Slack:
         """The symmetric Q for which the slack is affine - x' Q x, less what only rounding left."""
         form, sizes = self.left.T @ self.right, abs(self.left).T @ abs(self.right)
         form, sizes = (form + form.T) / 2, (sizes + sizes.T) / 2
-        form = sparse.csr_array(form.multiply(abs(form) > _ROUNDING * sizes))
+        form = sparse.csr_array(form * (abs(form) > _ROUNDING * sizes))
         form.eliminate_zeros()
         return form
 
