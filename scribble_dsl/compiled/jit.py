@@ -64,19 +64,21 @@ class entry:
     """A function that Python calls. Its machine code is kept on disk."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        # numba checks only the entry's own file for changes, and names its cache after the function.
+        # numba looks for changes in the entry's own file alone, and names the cache after it.
         function.__qualname__ += "_" + _source_digest(function.__module__.split(".")[1])
         options = {**_OPTIONS, "no_cfunc_wrapper": True, "pipeline_class": pipelines.Pipeline}
         self._dispatcher = numba.njit(**options)(function)
         with contextlib.suppress(RuntimeError):  # if no folder can be written to
             self._dispatcher._cache = pipelines.QuickCache(function)
-        self._compile = functools.cache(self._dispatcher.compile)
+        self._compile = functools.cache(lambda signature: self._dispatcher.compile(signature))
 
     def __call__(self, *arguments: Any) -> Any:
         return self.for_types_of(*arguments)(*arguments)
 
     def for_types_of(self, *examples: Any) -> Callable[..., Any]:
         """The machine code itself, which takes arguments like these and does not check them."""
+        if numba.config.DISABLE_JIT:  # for debugging, njit has then left the function as it was
+            return self._dispatcher
         return self._compile(tuple(map(type_of, examples)))
 
 

@@ -104,7 +104,11 @@ def factorize(factor: Factor) -> None:
 @kernel
 def solve(factor: Factor, first: int, vector: Floats) -> None:
     """Solves in place. Entries before `first` have to be zero, and are not worked out."""
-    starts, rows, values = factor.by_column.starts, factor.by_column.columns, factor.by_column.values
+    starts, rows, values = (
+        factor.by_column.starts,
+        factor.by_column.columns,
+        factor.by_column.values,
+    )
     for j in range(first, len(vector)):
         known, k = vector[j], starts[j]
         while k < starts[j + 1]:

@@ -15,16 +15,36 @@ from scribble_dsl.cones.layout import Cones
 
 def value(cones: Cones, slack: Floats) -> float:
     """Infinite outside the cones' interior."""
-    return _evaluate(cones, np.ascontiguousarray(slack), np.zeros(0), np.zeros(0))
+    return _evaluated(cones, slack)[0]
+
+
+def gradient(cones: Cones, slack: Floats) -> Floats:
+    """At a point inside."""
+    return _evaluated(cones, slack)[1]
 
 
 def derivatives(cones: Cones, slack: Floats) -> tuple[Floats, sparse.csr_array]:
     """The gradient, and R such that R'R is the Hessian, at a point inside."""
-    gradient, root = np.zeros(len(slack)), np.zeros(len(cones.root_columns))
-    _evaluate(cones, np.ascontiguousarray(slack), gradient, root)
+    _, slopes, root = _evaluated(cones, slack)
     shape = len(cones.root_starts) - 1, len(slack)
     pattern = cones.root_columns.copy(), cones.root_starts  # SciPy sorts the columns in place
-    return gradient, sparse.csr_array((root, *pattern), shape=shape)
+    return slopes, sparse.csr_array((root, *pattern), shape=shape)
+
+
+def scaled(cones: Cones, slack: Floats, changes: Floats) -> Floats:
+    """`R @ changes`, at a point inside."""
+    if cones.rows < len(slack):
+        return derivatives(cones, slack)[1] @ changes
+    return _evaluated(cones, slack)[2][:, None] * changes
+
+
+def disturbance(cones: Cones, slack: Floats, errors: Floats) -> float:
+    """The most that errors of these sizes can add to an entry of `R slack`; infinite outside."""
+    height, _, root = _evaluated(cones, slack)
+    if height == math.inf:
+        return math.inf
+    terms = np.abs(root) * errors[cones.root_columns]
+    return float(np.add.reduceat(terms, cones.root_starts[:-1]).max(initial=0.0))
 
 
 def gaps_of(cones: Cones, slack: Floats) -> Floats:
@@ -57,11 +77,16 @@ def _gaps(cones: Any, slack: Floats, out: Floats) -> None:
         out[i] = gaps.gap_derivatives(block, cones.weights[own(block)], slack[own(block)])[0]
 
 
+def _evaluated(cones: Cones, slack: Floats) -> tuple[float, Floats, Floats]:
+    """The value, the gradient and the entries of R."""
+    slopes, root = np.zeros(len(slack)), np.zeros(len(cones.root_columns))
+    return _evaluate(cones, np.ascontiguousarray(slack), slopes, root), slopes, root
+
+
 @entry
-def _evaluate(cones: Cones, slack: Floats, gradient: Floats, root: Floats) -> float:
+def _evaluate(cones: Cones, slack: Floats, slopes: Floats, root: Floats) -> float:
     if not product.inside(cones, slack):
         return math.inf
-    if len(gradient):
-        product.gradient(cones, slack, gradient)
-        product.root(cones, slack, root)
+    product.gradient(cones, slack, slopes)
+    product.root(cones, slack, root)
     return product.value(cones, slack)

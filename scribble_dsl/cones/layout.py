@@ -81,7 +81,9 @@ class Cones(NamedTuple):
 
     def _kinds_with(self, change: Callable[[Any], Any]) -> dict[str, Any]:
         kinds = {"gaps": self.gaps, "matrices": self.matrices}
-        return {name: kind and kind._replace(table=change(kind.table)) for name, kind in kinds.items()}
+        return {
+            name: kind and kind._replace(table=change(kind.table)) for name, kind in kinds.items()
+        }
 
 
 def lay_out(rows: int, blocks: Sequence[tuple[Family, int, Floats]]) -> Cones:

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import scipy.linalg
+from scipy.linalg import lapack
 
 from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.cones import barrier
 from scribble_dsl.geometry import rank
 from scribble_dsl.geometry.dense import DenseFrame
-from scribble_dsl.geometry.program import CANCELLED, Program, snapped
+from scribble_dsl.geometry.program import CANCELLED, EPSILON, Program, snapped
 
 
 @dataclass(frozen=True)
@@ -27,23 +28,24 @@ class DenseChart:
     @classmethod
     def near(cls, program: Program, guess: Floats, widths: Floats) -> "DenseChart":
         """A chart about the point of the hull nearest to `guess`, in units of `widths`."""
-        equalities = program.equalities.toarray() * widths
-        lengths = np.linalg.norm(equalities, axis=1)
-        equalities /= lengths[:, None]
-        bound = _bound_columns(program, equalities)
-        order = np.roll(np.arange(program.columns), -program.played)  # auxiliary first
-        free = order[np.isin(order, bound, invert=True)]
-        follow = np.eye(program.columns)[:, free]
-        origin = guess
+        stated = program.equalities.toarray()
+        lengths = np.sqrt((stated * stated) @ widths**2)
+        equalities = stated * widths / lengths[:, None]
+        bound, is_free = _bound_columns(program, equalities), np.ones(program.columns, dtype=bool)
+        is_free[bound] = False
+        order = (np.arange(program.columns) + program.played) % program.columns  # auxiliary first
+        free, origin = order[is_free[order]], guess
+        follow = np.zeros((program.columns, len(free)))
+        follow[free, np.arange(len(free))] = 1.0
         if len(bound):
             follow[bound] = -np.linalg.solve(equalities[:, bound], equalities[:, free])
             fixed = np.abs(follow).max(axis=1, initial=0.0) <= CANCELLED
             follow[fixed] = 0.0
             follow *= widths[:, None] / widths[free]
-            orthogonal, triangle = np.linalg.qr(equalities.T)
             for _ in range(2):
-                excess = (program.equalities @ origin + program.equality_offset) / lengths
-                origin = origin - widths * (orthogonal @ np.linalg.solve(triangle.T, excess))
+                excess = stated @ origin + program.equality_offset
+                if (np.abs(excess) > EPSILON * (np.abs(stated) @ np.abs(origin))).any():
+                    origin = origin - widths * _least_solution(equalities, excess / lengths)
             origin = snapped(origin, fixed, widths)
         hidden = int(np.count_nonzero(free >= program.played))
         return cls(program, origin, follow * widths[free], hidden, free, follow)
@@ -57,9 +59,10 @@ class DenseChart:
 
         It comes from a QR factorisation, so a set may be 1e15 times as long as it is wide.
         """
-        _, root = barrier.derivatives(self.program.cones, self.program.slack(origin))
-        triangle = np.linalg.qr(root @ (self.program.matrix @ self.basis), mode="r")
-        moves, _ = scipy.linalg.lapack.dtrtrs(triangle, self.basis[self.free].T, trans=1)
+        program, n = self.program, self.size
+        scaled = barrier.scaled(program.cones, program.slack(origin), self._slack_moves)
+        triangle = lapack.dgeqrf(scaled, lwork=rank.BLOCK * n)[0][:n]
+        moves, _ = lapack.dtrtrs(triangle, self.basis[self.free].T, trans=1)
         return replace(self, origin=origin, basis=self.follow @ moves.T)
 
     def pull(self, cost: Floats) -> Floats:
@@ -101,10 +104,20 @@ class DenseChart:
         Only a `marginal` frame has to be able to sample, which a dense one always can.
         """
         program, n = self.program, self.size
-        maps = np.vstack([program.matrix @ self.basis, self.basis * (1 - shrink)]).copy("C")
+        maps = np.ascontiguousarray(np.vstack([self._slack_moves, self.basis * (1 - shrink)]))
         origin = np.concatenate([program.slack(self.origin), self.origin])
         scaled = np.zeros((len(program.cones.root_starts) - 1, n))
         return DenseFrame(origin, maps, self.hidden, scaled, np.zeros((n, n)))
+
+    @cached_property
+    def _slack_moves(self) -> Floats:
+        return self.program.operator @ self.basis
+
+
+def _least_solution(matrix: Floats, right: Floats) -> Floats:
+    """The shortest v with `matrix @ v = right`, for independent rows."""
+    padded = np.append(right, np.zeros(matrix.shape[1] - len(right)))
+    return lapack.dgels(matrix.T, padded, trans="T", lwork=rank.BLOCK * len(padded))[1]
 
 
 def _bound_columns(program: Program, equalities: Floats) -> Integers:
@@ -119,6 +132,5 @@ def _bound_columns(program: Program, equalities: Floats) -> Integers:
         orthogonal, _, order = scipy.linalg.qr(equalities[:, played:], pivoting=True)
         chosen, remaining = played + order[:count], orthogonal[:, count:].T @ remaining
     if len(remaining):
-        _, order = scipy.linalg.qr(remaining, mode="r", pivoting=True, check_finite=False)
-        chosen = np.concatenate([chosen, order[: len(remaining)]])
+        chosen = np.concatenate([chosen, rank.pivots(remaining)[0][: len(remaining)]])
     return chosen

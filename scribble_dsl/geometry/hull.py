@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
 from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.expressions.expression import Expression
@@ -28,10 +27,11 @@ class Hull:
 
 def find_hull(simplified: Simplified) -> Hull:
     conic, columns = simplified.conic, len(simplified.conic.names)
-    stated = conic.equalities.expression
-    independent = rank.independent_rows(stated.matrix(columns))
-    conic = replace(conic, equalities=conic.equalities.take(independent))
-    program = Program.of(conic)
+    program, stated = Program.of(conic), conic.equalities.expression
+    independent = rank.independent_rows(program.equalities)
+    if len(independent) < stated.size:
+        conic = replace(conic, equalities=conic.equalities.take(independent))
+        program = Program.of(conic)
     guess, widths = _survey(program, simplified.lower, simplified.upper)
     if not (widths.min() > 1 / _EXTREME and max(widths.max(), np.abs(guess).max()) < _EXTREME):
         raise ill_conditioned(f"its sizes have to lie between {1 / _EXTREME:g} and {_EXTREME:g}")
@@ -56,7 +56,7 @@ def line_columns(program: Program, among: Integers) -> Integers:
     loose = among[~pinned[among]]
     if not len(loose):
         return loose
-    stacked = sparse.vstack([matrix, program.equalities], format="csr")[:, loose]
+    stacked = program.stacked if len(loose) == program.columns else program.stacked[:, loose]
     return np.delete(loose, rank.independent_rows(stacked.T.tocsr()))
 
 
@@ -65,9 +65,8 @@ def with_constants_pinned(hull: Hull) -> ConicSet | None:
     conic, chart = hull.conic, hull.chart
     if not len(conic.equalities):
         return None
-    matrix = chart.program.matrix
-    sizes = abs(matrix) @ hull.widths
-    fixed = (np.abs(matrix @ chart.tangents(3)).max(axis=1) <= CANCELLED * sizes) & (sizes > 0)
+    changes, sizes = chart.program.operator @ chart.tangents(3), chart.program.reach(hull.widths)
+    fixed = (np.abs(changes).max(axis=1) <= CANCELLED * sizes) & (sizes > 0)
     if not fixed.any():
         return None
     slacks = conic.slacks
@@ -98,14 +97,11 @@ def _survey(program: Program, lower: Floats, upper: Floats) -> tuple[Floats, Flo
 
 def _natural_units(program: Program) -> Floats:
     """Scales for the columns in which the coefficients and the constants are all near 1."""
-    units = np.ones(program.columns)
-    matrix = program.matrix
-    if program.equalities.shape[0]:
-        matrix = sparse.vstack([matrix, program.equalities], format="csr")
+    units, matrix = np.ones(program.columns), program.stacked
     if matrix.nnz:
         by_row, units = rank.balancing(matrix)
         constants = np.abs(np.append(program.offset, program.equality_offset)) * by_row
         constants = constants[(constants > 0) & (np.diff(matrix.indptr) > 0)]
         if len(constants):
-            units = units * np.quantile(constants, 0.5, method="lower")
+            units = units * np.sort(constants)[(len(constants) - 1) // 2]
     return units

@@ -63,7 +63,7 @@ def _enter_rows(hull: Hull, pairs: Integers, notes: Counter[str]) -> Floats | Co
         return start
     lines = line_columns(program, np.arange(program.columns))  # which only the blocks close
     program = program.holding(lines, start[lines])
-    slack, reach = program.slack(start), abs(program.matrix) @ hull.widths
+    slack, reach = program.slack(start), program.reach(hull.widths)
     shift = np.maximum(0.1 * reach - slack, 0.0) + np.maximum(-slack, 0.0)
     shift += 4 * program.rounding(np.abs(start))
     for chart, fall in paths.enter(program, start, shift, hull.widths):
@@ -132,7 +132,7 @@ def _enter_blocks(hull: Hull, start: Floats, notes: Counter[str]) -> Floats | Co
 def _touching(conic: ConicSet, last: Chart) -> ModelError:
     """Names the blocks that resist the shift most, at the end of its path."""
     program = last.program
-    gradient = barrier.derivatives(program.cones, program.slack(last.origin))[0]
+    gradient = barrier.gradient(program.cones, program.slack(last.origin))
     resistance = np.abs(gradient * program.matrix[:, [-1]].toarray()[:, 0])
     by_block = np.add.reduceat(resistance, program.cones.blocks["start"])
     pressed = [conic.blocks[i].origin for i in np.flatnonzero(by_block > 1e-3 * by_block.max())]

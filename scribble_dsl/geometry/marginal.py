@@ -66,7 +66,7 @@ class Marginal:
 
     def _gradient(self, point: Floats) -> Floats:
         program = self._program
-        return barrier.derivatives(program.cones, program.slack(point))[0] @ program.matrix
+        return barrier.gradient(program.cones, program.slack(point)) @ program.operator
 
     def _hessian(self, point: Floats) -> Floats:
         program = self._program

@@ -51,8 +51,7 @@ class Optimizer:
     @cached_property
     def _program(self) -> LinearProgram:
         program = self._body.program
-        matrix = sparse.vstack([program.matrix, program.equalities], format="csr")
-        matrix = matrix @ sparse.diags_array(self._body.scales)
+        matrix = program.stacked @ sparse.diags_array(self._body.scales)
         factors, fixed = unit_rows(matrix), program.equalities.shape[0]
         lowest = factors * np.append(-program.slack(self._body.center), np.zeros(fixed))
         highest = np.repeat([np.inf, 0.0], [len(program.offset), fixed])

@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.cones import barrier
@@ -75,10 +73,10 @@ def enter(
     makes the start a minimiser, but may hold back a variable that has far to go.
     """
     drift = np.zeros_like(program.equality_offset) if drift is None else drift
-    shifted = _with_shift(program, shift, drift)
+    shifted = program.shifted(shift, drift)
     origin = np.append(start, 1.0)
     chart = chart_near(shifted, origin, np.append(widths, 1.0)).whitened(origin)
-    tilt = -barrier.derivatives(shifted.cones, shifted.slack(origin))[0] @ shifted.matrix
+    tilt = -barrier.gradient(shifted.cones, shifted.slack(origin)) @ shifted.operator
     cost = np.zeros_like(origin)
     cost[-1] = 1.0
     if pull < 1:
@@ -86,16 +84,3 @@ def enter(
         chart, _ = descend(chart, tilt, _NEAR, charts=8)
     for reached, weight in follow(chart, cost, tilt):
         yield reached, shifted.matrix.shape[0] / weight
-
-
-def _with_shift(program: Program, shift: Floats, drift: Floats) -> Program:
-    """The program with one more column, t, and a first row that keeps t above -1."""
-    parts = [[None, sparse.csr_array([[1.0]])], [program.matrix, sparse.csr_array(shift[:, None])]]
-    return replace(
-        program,
-        cones=program.cones.with_first_row(),
-        matrix=sparse.block_array(parts, format="csr"),
-        offset=np.append(1.0, program.offset),
-        equalities=sparse.hstack([program.equalities, sparse.csr_array(drift[:, None])], "csr"),
-        played=program.columns + 1,
-    )

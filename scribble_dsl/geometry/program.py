@@ -1,6 +1,8 @@
 """A presolved set as matrices: what the numerical methods work on."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +15,7 @@ from scribble_dsl.geometry.conic import ConicSet
 EPSILON = float(np.finfo(float).eps)
 # A sum that is this small beside its terms has cancelled exactly, but for rounding in a chart.
 CANCELLED = 1e-13
+_FEW_CELLS = 30_000  # a dense product of this size takes no longer than a call to scipy.sparse
 
 
 def snapped(origin: Floats, fixed: Flags, widths: Floats) -> Floats:
@@ -27,7 +30,7 @@ class Program:
     cones: Cones
     matrix: sparse.csr_array
     offset: Floats
-    equalities: sparse.csr_array  # of full row rank
+    equalities: sparse.csr_array  # of full row rank, once `find_hull` has seen to it
     equality_offset: Floats
     played: int  # so many leading columns
 
@@ -68,21 +71,61 @@ class Program:
             equality_offset=np.append(self.equality_offset, -values),
         )
 
+    def shifted(self, shift: Floats, drift: Floats) -> "Program":
+        """With one more column, t, and a first row that keeps t above -1. The slacks gain
+        `t * shift`, and the equalities `t * drift`."""
+        return Program(
+            self.cones.with_first_row(),
+            _with_column(self.matrix, np.append(1.0, shift), above=1),
+            np.append(1.0, self.offset),
+            _with_column(self.equalities, drift),
+            self.equality_offset,
+            self.columns + 1,
+        )
+
+    @cached_property
+    def stacked(self) -> sparse.csr_array:
+        """The slacks' matrix, over that of the equalities."""
+        if not len(self.equality_offset):
+            return self.matrix
+        return sparse.vstack([self.matrix, self.equalities], format="csr")
+
+    @cached_property
+    def operator(self) -> Any:
+        """`matrix`, in the form that multiplies fastest."""
+        cells = len(self.offset) * self.columns
+        return self.matrix.toarray() if cells < _FEW_CELLS + 10 * self.matrix.nnz else self.matrix
+
     def slack(self, point: Floats) -> Floats:
-        return self.matrix @ point + self.offset
+        return self.operator @ point + self.offset
+
+    def reach(self, magnitudes: Floats) -> Floats:
+        """How far each slack can move when the columns move by so much."""
+        return self._absolute @ magnitudes
 
     def rounding(self, magnitudes: Floats) -> Floats:
         """How wrong each computed slack may be, at a point with entries of these magnitudes."""
-        return 4 * EPSILON * (abs(self.matrix) @ magnitudes + np.abs(self.offset))
+        return 4 * EPSILON * (self.reach(magnitudes) + np.abs(self.offset))
 
     def noise(self, point: Floats, magnitudes: Floats) -> float:
         """That rounding in the local norm at a point; infinite if the point is not inside."""
-        slack = self.slack(point)
-        if barrier.value(self.cones, slack) == np.inf:
-            return np.inf
-        root = barrier.derivatives(self.cones, slack)[1]
-        return float((abs(root) @ self.rounding(magnitudes)).max(initial=0.0))
+        return barrier.disturbance(self.cones, self.slack(point), self.rounding(magnitudes))
 
     def holds(self, point: Floats) -> bool:
         """Whether the point is inside by more than rounding could account for."""
         return self.noise(point, np.abs(point)) < 1
+
+    @cached_property
+    def _absolute(self) -> Any:
+        return abs(self.operator)
+
+
+def _with_column(matrix: sparse.csr_array, column: Floats, above: int = 0) -> sparse.csr_array:
+    """With `column` on its right, and so many rows of zeros above it. This is `block_array`, in a
+    tenth of the time."""
+    starts, filled = np.append(np.zeros(above, dtype=np.int64), matrix.indptr), column != 0
+    ends, width = starts[1:][filled], matrix.shape[1]
+    values = np.insert(matrix.data, ends, column[filled])
+    starts[1:] += filled.cumsum()
+    parts = values, np.insert(matrix.indices, ends, width), starts
+    return sparse.csr_array(parts, shape=(len(column), width + 1))

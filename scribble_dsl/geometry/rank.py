@@ -9,6 +9,7 @@ from scribble_dsl.geometry import saddle
 
 # A row is dependent when this fraction of its length, or less, lies outside the others' span.
 _DEPENDENT = 1e-12
+BLOCK = 34  # numbers of work space a column, with which LAPACK takes 32 columns at a time
 _MOST_DENSE = 1_000_000  # cells; a larger sparse matrix is judged by a coarser, sparse method
 
 
@@ -16,18 +17,27 @@ def independent_rows(matrix: sparse.csr_array) -> Integers:
     """The positions, in order, of a largest independent group of rows."""
     if min(matrix.shape) == 0 or not matrix.nnz:
         return np.zeros(0, dtype=np.int64)
-    scaled, cells = equilibrated(matrix), matrix.shape[0] * matrix.shape[1]
+    if matrix.shape[0] == 1:
+        return np.zeros(1, dtype=np.int64)
+    cells = matrix.shape[0] * matrix.shape[1]
     if cells > _MOST_DENSE and 20 * matrix.nnz < cells:
-        return _independent_sparse(scaled)
-    triangle, order = scipy.linalg.qr(scaled.toarray().T, mode="r", pivoting=True)
-    diagonal = np.abs(triangle.diagonal())
-    return np.sort(order[: np.count_nonzero(diagonal > _DEPENDENT * diagonal[0])]).astype(np.int64)
+        return _independent_sparse(matrix)
+    by_row, by_column = balancing(matrix)
+    order, lengths = pivots((matrix.toarray() * by_row[:, None] * by_column).T)
+    return np.sort(order[: np.count_nonzero(lengths > _DEPENDENT * lengths[0])])
+
+
+def pivots(matrix: Floats) -> tuple[Integers, Floats]:
+    """The columns in the order in which a pivoted QR takes them, and how much each adds."""
+    factor, order, *_ = scipy.linalg.lapack.dgeqp3(matrix, lwork=BLOCK * (matrix.shape[1] + 1))
+    return order.astype(np.int64) - 1, np.abs(factor.diagonal())
 
 
 def _independent_sparse(matrix: sparse.csr_array) -> Integers:
     """A few dense columns would fill the factor in, so they are left out at first. A row that then
     seems to depend on the others does not if those columns leave a residual in it."""
-    height, width = matrix.shape
+    (height, width), (by_row, by_column) = matrix.shape, balancing(matrix)
+    matrix = sparse.diags_array(by_row, format="csr") @ matrix @ sparse.diags_array(by_column)
     is_hub = np.bincount(matrix.indices, minlength=width) > 10 * np.sqrt(height)
     base = matrix[:, ~is_hub]
     system = saddle.euclidean(base)
@@ -38,17 +48,9 @@ def _independent_sparse(matrix: sparse.csr_array) -> Integers:
     residuals = matrix[:, is_hub].toarray().T
     for residual in [*residuals, *residuals]:
         residual += base @ saddle.least_change(system, residual)
-    triangle, order = scipy.linalg.qr(residuals[:, others], mode="r", pivoting=True)
-    count = np.count_nonzero(np.abs(triangle.diagonal()) > np.sqrt(_DEPENDENT))
+    order, lengths = pivots(residuals[:, others])
+    count = np.count_nonzero(lengths > np.sqrt(_DEPENDENT))
     return np.union1d(independent, others[order[:count]])
-
-
-def equilibrated(matrix: sparse.csr_array) -> sparse.csr_array:
-    """The matrix with rows and columns rescaled so that its entries are near 1 in size."""
-    by_row, by_column = balancing(matrix)
-    scaled = sparse.csr_array(matrix, copy=True)
-    scaled.data *= by_row.repeat(np.diff(scaled.indptr)) * by_column[scaled.indices]
-    return scaled
 
 
 def balancing(matrix: sparse.csr_array) -> tuple[Floats, Floats]:

@@ -42,8 +42,7 @@ def find_ray(hull: Hull, first_column: int = 0) -> tuple[Floats, Flags]:
 def along_lines(hull: Hull) -> Floats:
     """A direction, in units of the widths, in which the set contains a whole line."""
     program = Program.of(hull.conic)
-    stacked = sparse.vstack([program.matrix, program.equalities], format="csr")
-    stacked = stacked @ sparse.diags_array(hull.widths)
+    stacked = program.stacked @ sparse.diags_array(hull.widths)
     lower, upper = np.full((2, program.columns), [[-np.inf], [np.inf]])
     lower[hull.lines] = upper[hull.lines] = np.random.default_rng(0).uniform(1, 2, len(hull.lines))
     zeros = np.zeros(stacked.shape[0])

@@ -75,5 +75,5 @@ def test_sparse_rank_matches_the_svd(seed):
     rng = np.random.default_rng(seed)
     matrix = rng.integers(-1, 2, size=(130, 120)) * (rng.random((130, 120)) < 0.02) * 1.0
     matrix[:, :2] = rng.integers(1, 4, size=(130, 2))
-    chosen = rank._independent_sparse(rank.equilibrated(sparse.csr_array(matrix)))
+    chosen = rank._independent_sparse(sparse.csr_array(matrix))
     assert len(chosen) == np.linalg.matrix_rank(matrix) == np.linalg.matrix_rank(matrix[chosen])
