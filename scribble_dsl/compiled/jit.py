@@ -13,7 +13,7 @@ from numba.core import event
 from numba.extending import overload
 
 from scribble_dsl.compiled import pipelines
-from scribble_dsl.compiled.states import type_of
+from scribble_dsl.compiled.states import Outline, outline, type_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -70,7 +70,7 @@ class entry:
         self._dispatcher = numba.njit(**options)(function)
         with contextlib.suppress(RuntimeError):  # if no folder can be written to
             self._dispatcher._cache = pipelines.QuickCache(function)
-        self._compile = functools.cache(lambda signature: self._dispatcher.compile(signature))
+        self._versions: dict[Outline, Callable[..., Any]] = {}
 
     def __call__(self, *arguments: Any) -> Any:
         return self.for_types_of(*arguments)(*arguments)
@@ -79,7 +79,10 @@ class entry:
         """The machine code itself, which takes arguments like these and does not check them."""
         if numba.config.DISABLE_JIT:  # for debugging, njit has then left the function as it was
             return self._dispatcher
-        return self._compile(tuple(map(type_of, examples)))
+        key = tuple(map(outline, examples))
+        if (version := self._versions.get(key)) is None:
+            version = self._versions[key] = self._dispatcher.compile(tuple(map(type_of, key)))
+        return version
 
 
 @functools.cache

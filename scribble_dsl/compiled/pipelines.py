@@ -15,7 +15,6 @@ from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase
 from numba.core.compiler_machinery import PassManager
-from numba.core.runtime import rtsys
 
 # Kernels have no closures, `with` blocks or array expressions, which the other passes look for.
 _PASSES = (
@@ -70,6 +69,7 @@ class _EntryLibrary(_KernelLibrary):
             if not function.is_declaration:  # it must not read a state before that is laid out
                 function.add_function_attribute("noinline")
         super().finalize()
+        self._shared_module = self._final_module.clone()  # cached as bitcode, and read at each start
         for callee in _callees(self, through=(_InlineLibrary, _KernelLibrary)):
             if isinstance(callee, _KernelLibrary):
                 self._final_module.link_in(callee._get_module_for_linking(), preserve=True)
@@ -101,6 +101,5 @@ class QuickCache(FunctionCache):
     """Loads finished machine code without first importing all that numba can compile."""
 
     def load_overload(self, signature: Any, target: Any) -> Any:
-        rtsys.initialize(target)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, target)

@@ -4,7 +4,6 @@ numba's own tuples travel as one argument for every number in them, and a learne
 Here each is laid out once, on the way in from Python, and never written to again.
 """
 
-import functools
 import hashlib
 from typing import Any
 
@@ -23,6 +22,8 @@ from numba.extending import (
     unbox,
 )
 
+Outline = tuple[Any, ...]
+
 
 class StateType(types.Type):
     def __init__(self, instance_class: Any, fields: tuple[Any, ...]) -> None:
@@ -32,24 +33,21 @@ class StateType(types.Type):
         super().__init__(f"{instance_class.__name__}_{digest[:12]}")
 
 
-def type_of(value: Any) -> Any:
-    """As `numba.typeof`, which would take longer over a learner than a thousand of its rounds."""
-    return _type(_outline(value))
-
-
-def _outline(value: Any) -> tuple[Any, ...]:
+def outline(value: Any) -> Outline:
+    """All that decides a value's type. `numba.typeof` takes as long as a thousand rounds."""
     if isinstance(value, np.ndarray):
         return np.ndarray, value.dtype, value.ndim, value.flags.c_contiguous
-    return type(value), *(map(_outline, value) if isinstance(value, tuple) else ())
+    if isinstance(value, tuple):
+        return type(value), *map(outline, value)
+    return (type(value),)
 
 
-@functools.cache
-def _type(outline: tuple[Any, ...]) -> Any:
+def type_of(outline: Outline) -> Any:
     kind, *parts = outline
     if kind is np.ndarray:
         dtype, axes, is_contiguous = parts
         return types.Array(numba.from_dtype(dtype), axes, "C" if is_contiguous else "A")
-    return StateType(kind, tuple(map(_type, parts))) if parts else numba.typeof(kind())
+    return StateType(kind, tuple(map(type_of, parts))) if parts else numba.typeof(kind())
 
 
 @register_model(StateType)

@@ -1,7 +1,7 @@
 """Coordinates on a set's affine hull, with the equalities eliminated."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import scipy.linalg
@@ -23,7 +23,8 @@ class DenseChart:
     basis: Floats
     hidden: int  # so many leading coordinates move auxiliary variables only
     free: Integers  # the columns that fix all the others
-    follow: Floats  # how all the columns follow those
+    bound: Integers  # the others
+    follow: Floats  # how they follow
 
     @classmethod
     def near(cls, program: Program, guess: Floats, widths: Floats) -> "DenseChart":
@@ -35,20 +36,20 @@ class DenseChart:
         is_free[bound] = False
         order = (np.arange(program.columns) + program.played) % program.columns  # auxiliary first
         free, origin = order[is_free[order]], guess
-        follow = np.zeros((program.columns, len(free)))
-        follow[free, np.arange(len(free))] = 1.0
+        basis = np.zeros((program.columns, len(free)))
+        basis[free, np.arange(len(free))] = 1.0
         if len(bound):
-            follow[bound] = -np.linalg.solve(equalities[:, bound], equalities[:, free])
-            fixed = np.abs(follow).max(axis=1, initial=0.0) <= CANCELLED
-            follow[fixed] = 0.0
-            follow *= widths[:, None] / widths[free]
+            basis[bound] = -np.linalg.solve(equalities[:, bound], equalities[:, free])
+            fixed = np.abs(basis).max(axis=1, initial=0.0) <= CANCELLED
+            basis[fixed] = 0.0
             for _ in range(2):
                 excess = stated @ origin + program.equality_offset
-                if (np.abs(excess) > EPSILON * (np.abs(stated) @ np.abs(origin))).any():
+                if (np.abs(excess) > 4 * EPSILON * (np.abs(stated) @ np.abs(origin))).any():
                     origin = origin - widths * _least_solution(equalities, excess / lengths)
             origin = snapped(origin, fixed, widths)
         hidden = int(np.count_nonzero(free >= program.played))
-        return cls(program, origin, follow * widths[free], hidden, free, follow)
+        basis *= widths[:, None]
+        return cls(program, origin, basis, hidden, free, bound, basis[bound] / widths[free])
 
     @property
     def size(self) -> int:
@@ -63,7 +64,9 @@ class DenseChart:
         scaled = barrier.scaled(program.cones, program.slack(origin), self._slack_moves)
         triangle = lapack.dgeqrf(scaled, lwork=rank.BLOCK * n)[0][:n]
         moves, _ = lapack.dtrtrs(triangle, self.basis[self.free].T, trans=1)
-        return replace(self, origin=origin, basis=self.follow @ moves.T)
+        basis = np.empty_like(self.basis)
+        basis[self.free], basis[self.bound] = moves.T, self.follow @ moves.T
+        return replace(self, origin=origin, basis=basis)
 
     def pull(self, cost: Floats) -> Floats:
         """`cost . x` as a linear term in z."""
@@ -96,7 +99,7 @@ class DenseChart:
 
     def tangents(self, count: int) -> Floats:
         """Directions within the hull, one a column, in general position."""
-        return self.basis @ np.random.default_rng(0).normal(size=(self.size, count))
+        return self.basis @ _general_position(self.size, count)
 
     def frame(self, shrink: float = 0.0, marginal: bool = False) -> DenseFrame:
         """For the kernels. Their columns are drawn toward the origin by the fraction `shrink`.
@@ -112,6 +115,11 @@ class DenseChart:
     @cached_property
     def _slack_moves(self) -> Floats:
         return self.program.operator @ self.basis
+
+
+@lru_cache(maxsize=64)
+def _general_position(size: int, count: int) -> Floats:
+    return np.random.default_rng(0).normal(size=(size, count))
 
 
 def _least_solution(matrix: Floats, right: Floats) -> Floats:

@@ -123,9 +123,11 @@ class Program:
 def _with_column(matrix: sparse.csr_array, column: Floats, above: int = 0) -> sparse.csr_array:
     """With `column` on its right, and so many rows of zeros above it. This is `block_array`, in a
     tenth of the time."""
-    starts, filled = np.append(np.zeros(above, dtype=np.int64), matrix.indptr), column != 0
-    ends, width = starts[1:][filled], matrix.shape[1]
-    values = np.insert(matrix.data, ends, column[filled])
+    starts, filled = np.concatenate([[0] * above, matrix.indptr]).astype(np.int64), column != 0
     starts[1:] += filled.cumsum()
-    parts = values, np.insert(matrix.indices, ends, width), starts
+    width, is_old = matrix.shape[1], np.ones(starts[-1], dtype=bool)
+    is_old[starts[1:][filled] - 1] = False
+    values, columns = np.empty(len(is_old)), np.full(len(is_old), width)
+    values[is_old], values[~is_old], columns[is_old] = matrix.data, column[filled], matrix.indices
+    parts = values, columns, starts
     return sparse.csr_array(parts, shape=(len(column), width + 1))

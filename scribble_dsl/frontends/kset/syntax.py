@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
@@ -27,6 +28,10 @@ def _parser() -> Lark:
     # A wheel has the grammar inside the package; a checkout has it beside the package.
     package = Path(__file__).parents[2]
     folder = package / "grammar" if (package / "grammar").is_dir() else package.parent / "grammar"
+    # Lark's own default is the shared temporary folder, where anyone could leave a pickle for it.
+    cache = Path(__file__).with_name("__pycache__") / "kset.lark.cache"
+    with suppress(OSError):
+        cache.parent.mkdir(exist_ok=True)
     return Lark(
         (folder / "kset.lark").read_text(encoding="utf-8"),
         parser="lalr",
@@ -34,6 +39,7 @@ def _parser() -> Lark:
         start="statement",
         postlex=_KeepSeparators(),
         keep_all_tokens=True,
+        cache=str(cache),
     )
 
 
