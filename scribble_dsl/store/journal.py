@@ -56,7 +56,7 @@ class Journal:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).absolute()
         self._lock = threading.Lock()
-        self._loaded: tuple[str, Live] | None = None  # with the checksum of its pristine state
+        self._loaded: tuple[Epoch, Live] | None = None
         self._expected: Epoch | None = None  # the one that the caller's model was checked against
 
     def __enter__(self) -> "Journal":
@@ -266,13 +266,13 @@ class Journal:
 
     def _live(self, log: Log) -> Live:
         epoch = log.epoch
-        if self._loaded is None or self._loaded[0] != epoch.pristine:
+        if self._loaded is None or self._loaded[0] != epoch:
             if not snapshot.is_current(epoch.layout):
                 raise snapshot.Outdated
             pristine = snapshot.load(log.learner("pristine"))
             if len(pristine.blank_ticket()) != epoch.ticket_size:
                 raise snapshot.Outdated
-            self._loaded = epoch.pristine, Live(pristine, epoch.names)
+            self._loaded = epoch, Live(pristine, epoch.names)
         return self._loaded[1]
 
     def _is_usable(self, log: Log) -> bool:

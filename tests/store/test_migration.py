@@ -120,3 +120,17 @@ def test_a_state_of_the_first_format_still_opens(tmp_path, monkeypatch, revision
     play = learner.ask()
     assert play.id == 61
     assert model.contains(play.x)
+
+
+def test_a_learner_that_was_open_during_a_migration_tells_by_the_new_names(tmp_path):
+    """The two sets give the same arrays, and differ only in which variable comes first."""
+    path, swapped = tmp_path / "a.db", sd.parse("var y, x in [0, 1]")
+    learner = sd.Learner(sd.parse("var x, y in [0, 1]"), state=path)
+    for _ in range(60):
+        play = learner.ask()
+        learner.tell(play.id, loss=play.values["x"] - play.values["y"])
+    late = learner.ask()
+    sd.migrate(swapped, path)
+    learner.tell(late.id, loss=late.values["x"] - late.values["y"])
+    y, x = sd.Learner(swapped, state=path).recommend()
+    assert x < 0.5 < y
