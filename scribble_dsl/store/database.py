@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scribble_dsl.errors import ModelError
-from scribble_dsl.store.snapshot import Damaged
+from scribble_dsl.store.checksums import Damaged
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"SCRB", "big")

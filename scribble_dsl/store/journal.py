@@ -11,10 +11,10 @@ from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
 from scribble_dsl.learners.choice import Playable, choose_live, start
 from scribble_dsl.learners.protocol import Options, State
-from scribble_dsl.store import database, provenance, rules, snapshot
+from scribble_dsl.store import checksums, database, provenance, rules, snapshot
 from scribble_dsl.store.fingerprint import fingerprint
 from scribble_dsl.store.live import Live
-from scribble_dsl.store.log import Epoch, Log, Record
+from scribble_dsl.store.log import Entry, Epoch, Log, Record
 from scribble_dsl.store.rules import Id
 
 _MIGRATE = "`scribble migrate FILE --state DB` (in Python, `sd.migrate`)"
@@ -43,7 +43,7 @@ class Migration(NamedTuple):
 
 
 def settle(path: str | os.PathLike[str], model: Playable, **given: Any) -> tuple[str, Options]:
-    """As `choose`, but a setting that is not given stays as the state has it, if there is one."""
+    """As `choose_live`, but a setting that is not given is the state's, if there is one."""
     if Path(path).exists():
         with contextlib.suppress(database.Blank), database.transaction(Path(path)) as connection:
             return provenance.inherit(Log(connection), model, given)
@@ -60,6 +60,7 @@ class Journal:
         self._expected: Epoch | None = None  # the one that the caller's model was checked against
 
     def __enter__(self) -> "Journal":
+        """Raises at once if the file is not a state."""
         with self._log():
             return self
 
@@ -126,6 +127,11 @@ class Journal:
     ) -> tuple[Id, Floats, list[str]]:
         """A new play, passed through `adjust`, or the one that has this id; and its variables."""
         id = None if id is None else rules.identifier(id)
+        adjusted = {}
+        # `adjust` may be slow, so it gets the play before the write lock is taken. It is called
+        # again under the lock only if another process has changed the learner meanwhile.
+        if adjust and (foreseen := self._foresee(id)) is not None:
+            adjusted[foreseen.tobytes()] = adjust(foreseen)
         with self._log(write=True) as log:
             self._refuse_migrated(log)
             if id is None:
@@ -134,7 +140,8 @@ class Journal:
                 return id, play.x, log.names(play.epoch)
             live = self._resume(log)
             x, ticket = live.ask()
-            x = adjust(x) if adjust else x
+            if adjust:
+                x = adjusted[x.tobytes()] if x.tobytes() in adjusted else adjust(x)
             log.add_play(id, x, ticket)
             log.save_learner("changes", live.changes())
             return id, x, log.epoch.names
@@ -143,9 +150,10 @@ class Journal:
         """Takes each id, kind and value, or none of them."""
         with self._log(write=True) as log:
             seen: dict[Id, float] = {}
-            fresh, before, amended, total = [], log.head.told, 0, 0
+            new: list[tuple[Entry, float]] = []  # each with its loss
+            repeated = amended = 0
             for given, kind, value in outcomes:
-                id, total = rules.identifier(given), total + 1
+                id = rules.identifier(given)
                 rules.check_kind(kind, log.head.kind, id)
                 log.head.kind, value = kind, rules.finite(value, kind, id)
                 if (play := log.find(id)) is None:
@@ -154,25 +162,22 @@ class Journal:
                     raise ValueError(f"play {id} is given both {seen[id]!r} and {value!r}")
                 if play.outcome is None:
                     log.add_outcome(play, value)
-                    if play.epoch == log.epoch.number:
-                        fresh.append((play.ticket, rules.SIGNS[kind] * value))
+                    new.append((play, rules.SIGNS[kind] * value))
                 elif rules.is_amendment(id, kind, play.outcome, value, amend):
                     log.amend_outcome(play, value)
                     amended += 1
-            new = log.head.told - before
-            if new or amended:
-                # An outdated learner is rebuilt from the log, once a model is at hand.
-                with contextlib.suppress(snapshot.Outdated):
-                    self._learn(log, None if amended or len(fresh) < new else fresh)
-            return Told(new, total - new - amended, amended)
+                else:
+                    repeated += 1
+            # An outdated learner is rebuilt from the log, once a model is at hand.
+            with contextlib.suppress(snapshot.Outdated):
+                if amended or any(play.epoch != log.epoch.number for play, _ in new):
+                    self._relearn(log)
+                elif new:
+                    self._learn(log, new)
+            return Told(len(new), repeated, amended)
 
     def tell_one(self, id: Any, kind: str, value: Any, amend: bool) -> None:
         self.tell([(id, kind, value)], amend)
-
-    def matches(self, model: Playable) -> bool:
-        digest = fingerprint(model)
-        with self._log() as log:
-            return log.epoch.fingerprint == digest
 
     def is_unchanged(self, path: str | os.PathLike[str], settings_key: str) -> bool:
         """True only if `open` has accepted these very files, read with this key."""
@@ -243,21 +248,28 @@ class Journal:
         dumped = snapshot.dump(pristine)
         number = 1 if log.is_new else log.epoch.number + 1
         layout, size = snapshot.layout(pristine), len(pristine.blank_ticket())
-        check = snapshot.checksum(dumped).hex()
+        check = checksums.checksum(dumped).hex()
         log.add_epoch(Epoch(number, names, digest, settings, layout, size, check))
         log.save_learner("pristine", dumped)
-        self._learn(log, None)
+        self._relearn(log)
 
-    def _learn(self, log: Log, fresh: list[tuple[Floats, float]] | None) -> None:
-        """Takes in these tickets and losses; with None, learns the whole log again."""
-        if fresh is None:
-            live = self._live(log)
-            live.rebuild(log.earlier(), log.tickets(), log.head.asked)
-        else:
-            live = self._resume(log)
-            for ticket, loss in fresh:
-                live.tell(ticket, loss)
+    def _learn(self, log: Log, told: list[tuple[Entry, float]]) -> None:
+        live = self._resume(log)
+        for play, loss in told:
+            live.tell(play.ticket, loss)
         log.save_learner("changes", live.changes())
+
+    def _relearn(self, log: Log) -> None:
+        """From the whole log."""
+        live = self._live(log)
+        live.rebuild(log.earlier(), log.tickets(), log.head.asked)
+        log.save_learner("changes", live.changes())
+
+    def _foresee(self, id: Id | None) -> Floats | None:
+        """The next play, of which nothing is stored. None if the id has a play already."""
+        with self._log() as log:
+            self._refuse_migrated(log)
+            return None if id is not None and log.find(id) else self._resume(log).ask()[0]
 
     def _resume(self, log: Log) -> Live:
         live = self._live(log)

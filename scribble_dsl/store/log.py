@@ -13,14 +13,16 @@ import numpy as np
 from scribble_dsl.arrays import Floats
 from scribble_dsl.learners import history
 from scribble_dsl.store import rules
+from scribble_dsl.store.checksums import Damaged, seal, unseal
 from scribble_dsl.store.rules import Id
-from scribble_dsl.store.snapshot import Damaged, seal, unseal
 
 Source = tuple[str, str, bytes]  # its role, its name and its content
 
 
 @dataclass
 class Head:
+    """The one row of the table `head`."""
+
     asked: int
     told: int
     last_number: int
@@ -41,6 +43,8 @@ class Epoch:
 
 
 class Entry(NamedTuple):
+    """One play, as a learner needs it."""
+
     number: int
     epoch: int
     x: Floats
@@ -49,7 +53,7 @@ class Entry(NamedTuple):
 
 
 class Record(NamedTuple):
-    """One play. Times are ISO 8601, in UTC; the outcome is as it was told, loss or reward."""
+    """One play, for people. Times are ISO 8601, in UTC; the outcome is the loss or reward told."""
 
     id: Id
     epoch: int
@@ -109,7 +113,10 @@ class Log:
             "FROM plays LEFT JOIN outcomes ON play = number WHERE id = ?",
             (str(id),),
         ).fetchone()
-        return row and Entry(row[0], row[1], _vector(row[2]), _vector(row[3]), row[4])
+        if row is None:
+            return None
+        number, epoch, x, ticket, outcome = row
+        return Entry(number, epoch, _vector(x), _vector(ticket), outcome)
 
     def next_id(self) -> int:
         self.head.last_number += 1

@@ -42,7 +42,7 @@ def are_on_disk(stored: list[Source], model_file: Path) -> bool:
 
 
 def _holds(path: Path, content: bytes) -> bool:
-    allowed = content, codecs.BOM_UTF8 + content
+    allowed = content, codecs.BOM_UTF8 + content  # a model's text is stored without the mark
     try:
         fits = path.is_file() and path.stat().st_size in map(len, allowed)
         return fits and path.read_bytes() in allowed

@@ -1,6 +1,5 @@
 """A learner's state as plain data: a JSON tree of class names and scalars, and a list of arrays."""
 
-import hashlib
 import io
 import json
 import sys
@@ -11,17 +10,13 @@ import numpy as np
 
 from scribble_dsl.errors import ModelError
 from scribble_dsl.learners import methods
+from scribble_dsl.store.checksums import Damaged, seal, unseal
 
 # Raise this when a field of a learner or of a ticket changes its meaning but not its name or type.
 REVISION = 1
 
 _ROOT = methods.__name__.partition(".")[0]
 _PACKAGES = tuple(f"{_ROOT}.{name}." for name in ("compiled", "cones", "geometry", "learners"))
-_SEAL_SIZE = 16
-
-
-class Damaged(Exception):
-    """Stored bytes are not those that were written."""
 
 
 class Outdated(ModelError):
@@ -32,21 +27,6 @@ class Outdated(ModelError):
             "the learner in this state was saved by another version of scribble_dsl",
             fix="Outcomes are still taken. The next `ask` rebuilds the learner from them.",
         )
-
-
-def checksum(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()[:_SEAL_SIZE]
-
-
-def seal(content: bytes) -> bytes:
-    """Kernels check no bounds, so whatever they will read is stored behind a checksum."""
-    return checksum(content) + content
-
-
-def unseal(sealed: Any) -> bytes:
-    if not isinstance(sealed, bytes) or checksum(sealed[_SEAL_SIZE:]) != sealed[:_SEAL_SIZE]:
-        raise Damaged("a checksum does not match")
-    return sealed[_SEAL_SIZE:]
 
 
 def pack(arrays: Mapping[str, Any]) -> bytes:

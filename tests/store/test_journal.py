@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -163,3 +164,20 @@ def test_the_work_of_a_round_does_not_grow_with_the_history(path, monkeypatch):
     journal = Journal(path)
     early = work()
     assert [work() for _ in range(100)][-1] <= early + 10
+
+
+@pytest.mark.parametrize("is_disturbed", [False, True])
+def test_others_may_write_while_a_play_is_adjusted(path, tmp_path, monkeypatch, is_disturbed):
+    monkeypatch.setattr(database, "_PATIENCE", 0.0)
+    twin, calls = shutil.copy(path, tmp_path / "twin.db"), []
+
+    def adjust(x):
+        if is_disturbed and not calls:
+            for state in (path, twin):
+                Journal(state).play("other")
+        calls.append(x)
+        return x.round(3)
+
+    _, x, _ = Journal(path).play("mon", adjust)
+    assert x.tolist() == Journal(twin).play("mon")[1].round(3).tolist()
+    assert len(calls) == 1 + is_disturbed

@@ -9,6 +9,7 @@ import scribble_dsl as sd
 from scribble_dsl.learners import methods
 from scribble_dsl.learners.choice import choose, start
 from scribble_dsl.store import snapshot
+from scribble_dsl.store.checksums import Damaged
 from tests import sets
 
 OTHERS = {
@@ -39,5 +40,5 @@ def test_a_state_comes_back_with_its_types_and_its_sharing(text, method):
 
 def test_only_a_learners_own_classes_are_looked_up():
     tree = json.dumps({"class": "pathlib.Path", "of": []}).encode()
-    with pytest.raises(snapshot.Damaged, match="no part of a learner"):
+    with pytest.raises(Damaged, match="no part of a learner"):
         snapshot.load(snapshot.pack({"tree": np.frombuffer(tree, np.uint8)}))
