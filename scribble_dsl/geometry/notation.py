@@ -67,7 +67,7 @@ def barrier_rows(shown: Excerpt) -> list[str]:
 
 
 def page(body: Body, own: OwnBarrier | None) -> str:
-    """The barrier for a notebook or a report, without the delimiters of math mode."""
+    """The barrier for a notebook, without the delimiters of math mode."""
     return latex_rows(barrier_rows(excerpt(body, own, _PAGE)))
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.compiled.jit import entry, generic, kernel
+from scribble_dsl.compiled.jit import generic, kernel
 from scribble_dsl.compiled.vectors import assign, dot
 from scribble_dsl.geometry import dense, newton, routes
 from scribble_dsl.geometry.body import Body
@@ -42,11 +42,6 @@ def create(body: Body) -> PathOracle | RouteOracle:
 def lowest(oracle: Any, cost: Floats, accuracy: float, out: Floats) -> None:
     """Writes all the columns of a point at which `cost . x` is least, to within about
     `accuracy * theta` times the cost's spread over the Dikin ellipsoid at x1."""
-
-
-@entry
-def find_lowest(oracle: Any, cost: Floats, accuracy: float, out: Floats) -> None:
-    lowest(oracle, cost, accuracy, out)
 
 
 @lowest.register(RouteOracle)

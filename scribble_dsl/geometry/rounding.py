@@ -9,6 +9,7 @@ from scipy import sparse
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.geometry.body import Body
+from scribble_dsl.geometry.lattice import Lattice
 from scribble_dsl.geometry.linear import unit_rows
 from scribble_dsl.geometry.program import EPSILON, Program
 
@@ -56,61 +57,81 @@ class _Grid:
         self._rows = sparse.diags_array(factors) @ rows
         self._offset = factors * np.concatenate([program.offset, program.equality_offset])
         self._is_equality = np.arange(len(factors)) >= len(program.offset)
+        # An auxiliary variable makes up for any move, so its equalities are not hard to meet.
+        self._is_rigid = self._is_equality & (abs(rows[:, program.played :]).sum(axis=1) == 0)
+        self._lattice = Lattice(self._rows[self._is_rigid][:, : program.played])
 
     def nearest(self, target: Floats) -> Floats | None:
         """Solved for the few steps by which to leave plain rounding, so that numbers stay small."""
-        counts = np.round(target / self._step)
+        plain = np.round(target / self._step)
+        lowest, highest = self._room(plain)
+        if (lowest <= 0).all() and (highest >= 0).all():
+            return self._multiples(plain)
+        first = self._lattice.move(lowest[self._is_rigid])
+        moves = self._shortest_moves(target / self._step - plain, first, *self._room(plain + first))
+        return None if moves is None else self._multiples(plain + moves)
+
+    def _room(self, counts: Floats) -> tuple[Floats, Floats]:
+        """The least and the most by which each row may change from this point, in steps."""
         start = np.concatenate([self._multiples(counts), self._auxiliary])
         slack = self._rows @ start + self._offset
         terms = np.diff(self._rows.indptr) + 2  # a sum's rounding grows with its length
         noise = EPSILON * terms * (abs(self._rows) @ np.abs(start) + np.abs(self._offset))
-        lowest = (-slack - noise) / self._step
-        highest = np.where(self._is_equality, (noise - slack) / self._step, np.inf)
-        if (lowest <= 0).all() and (highest >= 0).all():
-            return start[: len(target)]
-        moves = _shortest_moves(self._rows, lowest, highest, target / self._step - counts)
-        return None if moves is None else self._multiples(counts + moves)
+        highest = np.where(self._is_equality, noise - slack, np.inf)
+        return (-slack - noise) / self._step, highest / self._step
 
     def _multiples(self, counts: Floats) -> Floats:
         """Multiplied in decimal: 123456 * 0.01 is 1234.56, not 1234.5600000000002."""
         step = Decimal(str(self._step))
         return np.array([float(int(count) * step) for count in counts])
 
+    def _shortest_moves(
+        self, wanted: Floats, first: Floats, lowest: Floats, highest: Floats
+    ) -> Floats | None:
+        """m = first + strides k near `wanted`, for whole k and real u that keep the rows' change,
+        rows (strides k, u), between `lowest` and `highest`.
 
-def _shortest_moves(
-    rows: sparse.csr_array, lowest: Floats, highest: Floats, wanted: Floats
+        m is priced in four parts: (m - wanted)^2 grows by 1 - 2 wanted with a first step up and by
+        3 - 2 wanted with the second, which is the price of all later ones too; steps down mirror
+        that.
+        """
+        size, strides, each = len(wanted), self._lattice.strides, sparse.eye_array(len(wanted))
+        matrix = sparse.block_array(
+            [
+                [self._rows[:, :size] @ strides, self._rows[:, size:], None],
+                [-strides, None, sparse.hstack([each, each, -each, -each])],
+            ],
+            format="csr",
+        )
+        counts = [self._rows.shape[1], size, size, size, size]  # k with u, then the parts
+        prices = [1 - 2 * wanted, 3 - 2 * wanted, 1 + 2 * wanted, 3 + 2 * wanted]
+        solution = _branch_and_bound(
+            np.concatenate([np.zeros(counts[0]), *prices]),
+            matrix,
+            sides=(np.append(lowest, first), np.append(highest, first)),
+            bounds=np.repeat([[-np.inf, 0, 0, 0, 0], [np.inf, 1, np.inf, 1, np.inf]], counts, 1),
+            whole=size,
+        )
+        return None if solution is None else first + strides @ np.round(solution[:size])
+
+
+def _branch_and_bound(
+    cost: Floats, matrix: sparse.csr_array, sides: tuple[Floats, Floats], bounds: Floats, whole: int
 ) -> Floats | None:
-    """Whole numbers m near `wanted` with lowest <= rows (m, u) <= highest for some real u.
-
-    (m - wanted)^2 grows by 1 - 2 wanted with a first step up and by 3 - 2 wanted with the second,
-    which is the price of all later ones too; steps down mirror that.
-    """
+    """The cheapest v found within `bounds`, with `matrix v` between `sides` and its first `whole`
+    entries whole numbers."""
     import highspy
 
-    size = len(wanted)
-    played, auxiliary = rows[:, :size], rows[:, size:]
-    matrix = sparse.hstack([played, played, -played, -played, auxiliary], format="csr")
-    parts = [size] * 4 + [auxiliary.shape[1]]
-    cost = np.concatenate([1 - 2 * wanted, 3 - 2 * wanted, 1 + 2 * wanted, 3 + 2 * wanted])
-    whole = np.arange(4 * size, dtype=np.int32)
-
-    solver = highspy.Highs()
+    solver, columns = highspy.Highs(), np.arange(len(cost), dtype=np.int32)
     solver.silent()
     solver.setOptionValue("mip_feasibility_tolerance", 1e-9)
     solver.setOptionValue("mip_max_nodes", _MOST_NODES)
     solver.setOptionValue("mip_heuristic_run_feasibility_jump", False)  # slow to start
-    solver.addVars(
-        matrix.shape[1],
-        np.repeat([0, 0, 0, 0, -np.inf], parts),
-        np.repeat([1, np.inf, 1, np.inf, np.inf], parts),
-    )
+    solver.addVars(len(cost), bounds[0], bounds[1])
     pattern = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
-    solver.addRows(len(lowest), lowest, highest, matrix.nnz, *pattern, matrix.data)
-    solver.changeColsCost(len(whole), whole, cost)
-    solver.changeColsIntegrality(len(whole), whole, np.ones(len(whole), dtype=np.uint8))
+    solver.addRows(matrix.shape[0], *sides, matrix.nnz, *pattern, matrix.data)
+    solver.changeColsCost(len(cost), columns, cost)
+    solver.changeColsIntegrality(whole, columns[:whole], np.ones(whole, dtype=np.uint8))
     solver.run()
     solution = solver.getSolution()
-    if not solution.value_valid:
-        return None
-    steps = np.round(solution.col_value[: len(whole)]).reshape(4, size)
-    return np.array([1, 1, -1, -1]) @ steps
+    return np.array(solution.col_value) if solution.value_valid else None

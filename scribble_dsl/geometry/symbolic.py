@@ -34,16 +34,12 @@ class Excerpt:
     theta: float | None  # of the whole; None for a barrier of the user's own that claims none
 
 
-def symbols(body: Body) -> list[sympy.Symbol]:
-    return [sympy.Symbol(name) for name in body.conic.names]
-
-
 def excerpt(body: Body, own: OwnBarrier | None, room: float) -> Excerpt:
     """The first logarithms that together have at most `room` coefficients."""
     if own:
         term = Term(Origin("barrier", own.span), own.expression, own.theta or math.nan)
         return Excerpt([term], 0, own.theta)
-    columns, omitted = symbols(body), 0
+    columns, omitted = list(map(sympy.Symbol, body.conic.names)), 0
     logs: dict[Origin, list[tuple[sympy.Expr, float]]] = {}
     for origin, size, share, source in sorted(_logarithms(body), key=lambda found: found[0]):
         if size > room:
@@ -57,11 +53,7 @@ def excerpt(body: Body, own: OwnBarrier | None, room: float) -> Excerpt:
             log = _barrier(_written_out(body.conic.rows.expression.entry(source), columns)[0])
         parts.append((log, share))
     shown = [
-        Term(
-            origin,
-            sympy.Add(*(log for log, _ in parts)),
-            sum(share for _, share in parts),
-        )
+        Term(origin, sympy.Add(*(log for log, _ in parts)), sum(share for _, share in parts))
         for origin, parts in logs.items()
     ]
     return Excerpt(shown, omitted, body.logarithms)
@@ -69,7 +61,8 @@ def excerpt(body: Body, own: OwnBarrier | None, room: float) -> Excerpt:
 
 def _logarithms(body: Body) -> Iterator[tuple[int, int, float, Block | int]]:
     """Each one's origin, size, share of theta, and its block or row."""
-    conic, shares = body.conic, dict.fromkeys(body.pairs.ravel().tolist(), 0.5)
+    conic = body.conic
+    shares = dict.fromkeys(body.pairs.ravel().tolist(), 0.5)  # two facing rows have theta 1 in all
     for row, size in enumerate(np.diff(conic.rows.expression.starts).tolist()):
         yield int(conic.rows.origins[row]), size + 1, shares.get(row, 1.0), row
     for block in conic.blocks:

@@ -67,6 +67,21 @@ def test_a_long_sum_is_exact():
         assert sum(decimals(model.rounded(x, 0.01))) == 1000
 
 
+@pytest.mark.parametrize("size", [3, 6, 20])
+def test_uneven_weights_are_met_exactly(size):
+    weights = np.random.default_rng(size).integers(500, 3000, size)
+    model = sd.parse(f"var x[{size}] >= 0; {(weights / 1000).tolist()} @ x == 1000")
+    for x in plays(model, 3):
+        point = model.rounded(x, 0.01)
+        assert weights.tolist() @ np.array(decimals(point)) == 1000 * 1000
+        assert point.min() >= 0 and np.abs(point - x).max() < 2
+
+
+def test_an_auxiliary_variable_takes_up_uneven_weights():
+    model = sd.parse("var a, b >= 0; aux cost; 1.0713 a + 2.3179 b == cost; cost <= 100")
+    assert model.rounded([10.001, 20.002], 0.01).tolist() == [10, 20]
+
+
 def test_cents_of_a_billion():
     model = sd.parse("var x[5] >= 0.07; sum(x) == 1_000_000_000.01")
     for x in plays(model, 10):
@@ -79,6 +94,7 @@ def test_cents_of_a_billion():
     ("text", "step", "message"),
     [
         ("var x[12] >= 0; sum(x) == 100.005", 0.01, "no multiples of 0.01"),
+        ("var a, b, c >= 0; 1.07 a + 2.31 b + 0.73 c == 100.00005", 0.01, "no multiples"),
         ("var x[2]; norm(x - 0.5) <= 0.6", 1, "no multiples of 1"),
         ("var x in [0, 1]", 0, "positive"),
         ("var x in [0, 1]", float("nan"), "positive"),

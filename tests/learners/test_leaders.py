@@ -3,7 +3,7 @@ import pytest
 from scipy.special import softmax
 
 import scribble_dsl as sd
-from scribble_dsl.geometry import oracles, projection
+from scribble_dsl.geometry import projection
 from tests import sets
 
 DISC = "var x[2]; norm(x) <= 1; minimize [0.6, 0.8] @ x"
@@ -59,13 +59,11 @@ def test_only_the_unregularised_leader_is_fooled_by_alternation():
 
 
 @pytest.mark.parametrize("name", ["capped portfolio", "sum of norms", "shadow"])
-def test_the_oracles_agree_with_slower_ones(name):
+def test_no_point_of_the_set_is_nearer_than_the_projection(name):
     model, rng = sets.model(name), np.random.default_rng(0)
     size, out = len(model.names), np.zeros(len(model.body.center))
-    oracle, projector = oracles.create(model.body), projection.create(model.body)
+    projector = projection.create(model.body)
     for f in rng.normal(size=(10, size)):
-        oracles.find_lowest(oracle, f, 1e-7, out)
-        assert f @ out[:size] == pytest.approx(f @ model.minimize(f), abs=1e-5)
         target = model.center + 3 * (model.minimize(f) - model.minimize(rng.normal(size=size)))
         projection.find_nearest(projector, target, 1e-9, out)
         # No point of K lies beyond the plane through the nearest one.
