@@ -34,7 +34,7 @@ class Proof:
 
 
 def prove(body: Body, own: OwnBarrier) -> Proof:
-    known, weights = _Constraints(body, own.symbols), dict[int, Any]()
+    known, weights = _Constraints(body, own.symbols), Counter[int]()
     for term in sympy.Add.make_args(sympy.expand_mul(own.expression, deep=False)):
         weight, logarithm = term.as_independent(*term.free_symbols, as_Add=False)
         if term.is_number and term.is_real:
@@ -44,7 +44,7 @@ def prove(body: Body, own: OwnBarrier) -> Proof:
         if factors is None:
             return Proof(set(), None)
         for index, power in factors.items():
-            weights[index] = weights.get(index, 0) - weight * power
+            weights[index] -= weight * power
 
     excluded = {NOT_CONVEX}
     if all(weight >= 1 for weight in weights.values()):
@@ -53,7 +53,7 @@ def prove(body: Body, own: OwnBarrier) -> Proof:
         excluded.add(NO_BLOWUP)
     theta = sum(weight * known.thetas[index] for index, weight in weights.items())
     # Two rows that face each other pull in opposite ways, so only the heavier counts.
-    theta -= sum(min(weights.get(row, 0) for row in pair) for pair in body.pairs.tolist())
+    theta -= sum(min(weights[row] for row in pair) for pair in body.pairs.tolist())
     return Proof(excluded, float(theta))
 
 

@@ -13,7 +13,7 @@ import scipy.linalg
 from scipy import sparse
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.checks.lines import Site
+from scribble_dsl.checks.lines import Site, bracket_boundary
 from scribble_dsl.cones import barrier
 from scribble_dsl.geometry import paths, rank
 from scribble_dsl.geometry.body import Body
@@ -32,9 +32,11 @@ _HEAVY = 1e4  # beside a cost of this size in the local norm, a path's tilt is n
 
 @dataclass(frozen=True)
 class Spot:
+    """A point of K that is far enough from the boundary to examine."""
+
     point: Floats  # with its lifts
     axes: Floats  # of the derived barrier's Dikin ellipsoid, one a column, then K's lines
-    noise: float
+    noise: float  # how far rounding may have moved the boundary, in the local norm
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Domain:
         self._chart = chart
         ties = program.equalities[:, leading:]
         self._ties = rank.independent_rows(ties) if ties.nnz else np.zeros(0, dtype=np.int64)
+        # The leading columns' freedom: each equality takes one, unless a lift takes it up.
         self._size = leading - ties.shape[0] + len(self._ties)
         self.lines = _lines(body)
         self.dimension = self._size + self.lines.shape[1]
@@ -113,10 +116,9 @@ class Domain:
         if barrier.value(program.cones, slack + outside * change) < math.inf:
             steps, outside = decades[decades < outside], math.inf
         else:
-            for _ in range(_BISECTIONS):
-                middle = math.sqrt(inside * outside)
-                holds = barrier.value(program.cones, slack + middle * change) < math.inf
-                inside, outside = (middle, outside) if holds else (inside, middle)
+            inside, outside = bracket_boundary(
+                program.cones, slack, change, inside, outside, _BISECTIONS
+            )
             steps = inside * (1 - 1 / decades)
         return steps.astype(float), [start + step * move for step in steps], outside
 

@@ -45,12 +45,8 @@ def _boundary_is_far(line: Line) -> Fault | None:
     if line.boundary >= 1 - allowance(line.site):
         return None
     kind = NO_BLOWUP if line.boundary < _VANISHING else NOT_SELF_CONCORDANT
-    return (
-        kind,
-        f"the boundary lies at local distance {line.boundary:.6g}, below 1",
-        1.0,
-        line.boundary,
-    )
+    reason = f"the boundary lies at local distance {line.boundary:.6g}, below 1"
+    return kind, reason, 1.0, line.boundary
 
 
 def _hessian_changes_slowly(line: Line) -> Fault | None:

@@ -133,7 +133,8 @@ def _function(operation: int, a: Any) -> Any:
         outer = [tangent, slope, 2 * tangent * slope, slope * (6 * slope - 4)]
     else:
         sine, cosine = np.sin(x), np.cos(x)
-        outer = [sine, cosine, -sine, -cosine, sine][operation == tape.COS :]
+        outer = [sine, cosine, -sine, -cosine, sine]
+        outer = outer[1:] if operation == tape.COS else outer  # the cosine is the sine's slope
     return _chain(outer, a) if a.ndim else outer[0]
 
 

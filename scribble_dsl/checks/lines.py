@@ -8,6 +8,7 @@ import numpy as np
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.cones import barrier
+from scribble_dsl.cones.layout import Cones
 from scribble_dsl.geometry import newton
 from scribble_dsl.geometry.charts import Chart
 from scribble_dsl.geometry.program import EPSILON
@@ -85,12 +86,20 @@ class Line:
     @cached_property
     def boundary(self) -> float:
         """The step at which the line leaves the barrier's domain, from below."""
-        inside, outside = 1 / _HORIZON, _HORIZON
-        if self.value(outside) < math.inf:
+        if self.value(_HORIZON) < math.inf:
             return math.inf
-        for _ in range(_BISECTIONS):
-            middle = math.sqrt(inside * outside)
-            inside, outside = (
-                (middle, outside) if self.value(middle) < math.inf else (inside, middle)
-            )
-        return inside
+        cones, slack = self.site.program.cones, self.site.slack
+        return bracket_boundary(cones, slack, self.change, 1 / _HORIZON, _HORIZON, _BISECTIONS)[0]
+
+
+def bracket_boundary(
+    cones: Cones, slack: Floats, change: Floats, inside: float, outside: float, bisections: int
+) -> tuple[float, float]:
+    """Narrows two positive steps between which `slack + step * change` leaves the cones."""
+    for _ in range(bisections):
+        middle = math.sqrt(inside * outside)
+        if barrier.value(cones, slack + middle * change) < math.inf:
+            inside = middle
+        else:
+            outside = middle
+    return inside, outside

@@ -17,13 +17,15 @@ from scribble_dsl.checks.findings import NO_BLOWUP, NOT_CONVEX, NOT_SELF_CONCORD
 from scribble_dsl.checks.probe import Probe, probe
 from scribble_dsl.checks.witnesses import Evidence, allowance, falls
 
-_PATHS, _CHAINS, _CHAIN_LENGTH, _CLIMB = 10, 8, 4, 20
+_PATHS = 10  # toward edges, and as many toward random extreme points
+_CHAINS, _CHAIN_LENGTH = 8, 4
+_CLIMB = 20  # steps
 _MOST_FACES = 60
 _WORK = 6000  # instructions times dimensions, above which a formula gets a shorter search
 _SCAN = np.linspace(0, 1, 200)
 _DEEP = 1e-4  # of a ray's length: so near its end, only the face that it meets matters
 _RUNAWAY = 1e4  # with no theta claimed, so many times the barrier's size at the start is too much
-_SETTLED = 1.002
+_SETTLED = 1.002  # a climb that raises the ratio by less than this factor has reached the top
 
 
 class Search:
@@ -129,8 +131,9 @@ class Search:
         """Steps within the Dikin ellipsoid, which stay inside at any depth."""
         reach = 0.7
         for _ in range(steps):
-            moves = [top.sharpest, top.flattest, self._random_move(top.spot)]
-            move = moves[min(int(self._rng.integers(4)), 2)] * self._rng.choice([-1, 1])
+            random = self._random_move(top.spot)
+            moves = [top.sharpest, top.flattest, random, random]
+            move = moves[self._rng.integers(len(moves))] * self._rng.choice([-1, 1])
             found = self._visit(top.spot.point + reach * move)
             if found and score(found) > score(top):
                 top, reach = found, min(2 * reach, 0.9)
@@ -153,12 +156,14 @@ class Search:
         return found
 
     def _weigh(self, found: Probe, always: bool = False) -> None:
+        """Has mpmath confirm what the floats suspect, or `always` the ratio and theta."""
         evidence, spot = self._evidence, found.spot
         slack = 1 + allowance(spot.noise)
         if found.least_curvature < 0 and evidence.is_open(NOT_CONVEX):
             self._confirm(spot, found.flattest)
         if always or (found.ratio > slack and evidence.is_open(NOT_SELF_CONCORDANT)):
             self._confirm(spot, found.sharpest)
+        # Theta is confirmed once it beats the record by a tenth, or passes the limit.
         record = min(1.1 * evidence.theta_seen, max(evidence.theta_limit, evidence.theta_seen))
         if always or found.theta > record * slack:
             self._confirm(spot, found.steepest)
@@ -214,6 +219,7 @@ def _lifted(spot: Spot, ray: Ray, step: float) -> Floats:
 
 
 def _sure_ratio(found: Probe) -> float:
+    """The ratio, less what rounding may have added to it."""
     return found.ratio / (1 + allowance(found.spot.noise))
 
 

@@ -66,7 +66,8 @@ class Validation:
         return {name: getattr(self, name) for name in names} | {"checks": checks}
 
     def __str__(self) -> str:
-        heading = f"{self.verdict}: {len(self.comparisons)} comparisons with cvxpy"
+        count = len(self.comparisons)
+        heading = f"{self.verdict}: {count} comparison{'' if count == 1 else 's'} with cvxpy"
         return "\n  ".join([heading, *map(str, self.comparisons)])
 
 

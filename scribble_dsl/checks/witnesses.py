@@ -26,7 +26,10 @@ _VANISHING = 0.1  # a local distance that falls like this power of the distance 
 
 
 class Evidence:
-    """Noise is how far rounding may have moved K's boundary, in the local norm."""
+    """The failures confirmed so far, and the largest theta.
+
+    Each `noise` is how far rounding may have moved K's boundary, in the local norm.
+    """
 
     def __init__(self, formula: Tape, claimed: float | None) -> None:
         self.formula, self._claimed = formula, claimed
@@ -45,6 +48,7 @@ class Evidence:
         return list(self._found.values())
 
     def is_open(self, kind: str) -> bool:
+        """Whether no failure of this kind has been found yet."""
         return kind not in self._found
 
     def weigh(self, point: Floats, direction: Floats, noise: float) -> None:
