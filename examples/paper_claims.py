@@ -1,19 +1,22 @@
 """Redraws the paper's claims, on your own set or on the unit disc."""
 
 import argparse
+from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
 import scribble_dsl as sd
-from scribble_dsl.reports.pictures import draw
 
 DISC = "var x, y; x^2 + y^2 <= 1"
+FORMATS = (".png", ".svg", ".pdf")
 COLOURS = {"paper": "C0", "newton": "C1", "scribble": "C2", "pgd": "C3", "ftl": "C3", "ftrl": "C0"}
 
 
 def slope(model):
     """A loss vector along a chord of K, scaled so that no loss in K exceeds 1 in size."""
+    if not model.dimension:
+        raise ValueError("the set is a single point, so there is nothing to learn")
     across = np.cos(np.arange(len(model.names)))
     chord = model.minimize(-across) - model.minimize(across)
     return chord / max(abs(chord @ model.minimize(sign * chord)) for sign in (1, -1))
@@ -21,7 +24,7 @@ def slope(model):
 
 def curves(axes, title, comparison, methods):
     for method in methods:
-        rows = [row for row in comparison.rows if row.method == method]
+        rows = comparison.rows_of(method)
         mean, low, high = np.transpose([(row.regret, row.low, row.high) for row in rows])
         exponent = comparison.exponents[method]
         label = method if exponent is None else f"{method}: $T^{{{exponent:.2f}}}$"
@@ -50,12 +53,12 @@ def claims(model, horizons, seeds):
     panels = figure.subplot_mosaic(layout, width_ratios=[1, 1, 1.5])
     rate = r"SCRiBLe's $\sqrt{T \log T}$ against BanditPGD's $T^{3/4}$"
     curves(panels["rate"], rate, steady, ["paper", "scribble", "pgd"])
-    bounds = {row.horizon: row.bound for row in steady.rows if row.method == "paper" and row.bound}
+    bounds = steady.bounds
     panels["bound"].plot(list(bounds), list(bounds.values()), "k--", label="Theorem 5.3")
     curves(panels["bound"], "Algorithm 1 against its bound", steady, ["paper"])
     curves(panels["step"], "One Newton step against the argmin", steady, ["paper", "newton"])
     curves(panels["leader"], "Following the leader needs a regulariser", swinging, ["ftl", "ftrl"])
-    draw(model, sd.run(model, constant[:3000], "paper", keep_points=True), axes=panels["set"])
+    sd.plot(model, sd.run(model, constant[:3000], "paper", keep_points=True), axes=panels["set"])
     panels["set"].set_title("Dikin ellipsoids flatten toward the boundary")
     return figure
 
@@ -63,16 +66,19 @@ def claims(model, horizons, seeds):
 def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?", help="a model; the unit disc if there is none")
-    parser.add_argument("-o", "--output", default="paper_claims.png", help=".png, .svg or .pdf")
+    parser.add_argument("-o", "--output", default="paper_claims.png", help=", ".join(FORMATS))
     parser.add_argument("--quick", action="store_true", help="to 10,000 rounds, not a million")
     arguments = parser.parse_args(argv)
+    output = Path(arguments.output)
+    if output.suffix.lower() not in FORMATS or not output.parent.is_dir():  # before the long runs
+        parser.error(f"{output} has to be in a folder that exists, and end in {', '.join(FORMATS)}")
     horizons = [1000, 3000, 10_000] if arguments.quick else [1000, 10_000, 100_000, 1_000_000]
     try:
         model = sd.load(arguments.file) if arguments.file else sd.parse(DISC)
-        claims(model, horizons, seeds=4 if arguments.quick else 10).savefig(arguments.output)
+        claims(model, horizons, seeds=4 if arguments.quick else 10).savefig(output)
     except (ValueError, OSError) as error:
         parser.exit(2, f"error: {error}\n")
-    print(f"Wrote {arguments.output}")
+    print(f"Wrote {output}")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from scribble_dsl.environments.sources import TableEnvironment
 from scribble_dsl.learners.choice import choose, whole
 from scribble_dsl.learners.methods import find
 from scribble_dsl.model import Model
-from scribble_dsl.spreadsheet import write_csv
+from scribble_dsl.spreadsheet import print_csv, write_csv
 from scribble_dsl.trials import Contest, Trial, play_all
 
 DEFAULT_METHODS = ("scribble", "pgd", "center")
@@ -47,7 +47,8 @@ class Row:
         count, mean, margin = len(regrets), float(np.mean(regrets)), math.nan
         if count > 1:
             margin = float(stdtrit(count - 1, 0.975) * np.std(regrets, ddof=1) / math.sqrt(count))
-        pace, bound = float(np.mean(seconds)) / horizon, None if None in bounds else max(bounds)
+        pace = float(np.mean(seconds)) / horizon
+        bound = None if None in bounds else max(bounds)
         return cls(method, horizon, mean, mean - margin, mean + margin, pace, regrets, bound)
 
 
@@ -60,6 +61,14 @@ class Comparison:
     loss_bound: float | None  # L
     rows: list[Row]  # by method, then horizon
 
+    def rows_of(self, method: str) -> list[Row]:
+        return [row for row in self.rows if row.method == method]
+
+    @property
+    def bounds(self) -> dict[int, float]:
+        """Theorem 5.3's bound on the expected regret of `paper`, at the horizons that have one."""
+        return dict(sorted((row.horizon, row.bound) for row in self.rows if row.bound is not None))
+
     @property
     def exponents(self) -> dict[str, float | None]:
         """For each method, p in regret = c T^p, by least squares on the logarithms.
@@ -68,7 +77,7 @@ class Comparison:
         """
         fitted: dict[str, float | None] = dict.fromkeys(self.methods)
         for method in self.methods:
-            regrets = [row.regret for row in self.rows if row.method == method]
+            regrets = [row.regret for row in self.rows_of(method)]
             if len(regrets) > 1 and min(regrets) > 0:
                 fitted[method] = float(np.polyfit(np.log(self.horizons), np.log(regrets), 1)[0])
         return fitted
@@ -79,8 +88,13 @@ class Comparison:
 
         return pandas.DataFrame(self._records(), columns=_COLUMNS)
 
-    def to_csv(self, path: str | Path) -> None:
-        write_csv(path, _COLUMNS, ([row[name] for name in _COLUMNS] for row in self._records()))
+    def to_csv(self, path: str | Path | None = None) -> None:
+        """Without a path, it is printed."""
+        rows = ([record[name] for name in _COLUMNS] for record in self._records())
+        if path is None:
+            print_csv(_COLUMNS, rows)
+        else:
+            write_csv(path, _COLUMNS, rows)
 
     def to_json(self) -> str:
         facts = {
@@ -93,15 +107,20 @@ class Comparison:
         }
         return json.dumps(facts, indent=2)
 
+    def table(self) -> list[list[str]]:
+        """For people: a header, then the cells of each row. An exponent ends its method's rows."""
+        exponents = self.exponents
+        table = [["method", "rounds", "regret", "95% band", "µs a round", "exponent"]]
+        for row in self.rows:
+            band = "-" if math.isnan(row.high) else f"±{brief(row.high - row.regret)}"
+            pace = f"{1e6 * row.seconds_per_round:,.2f}"
+            exponent = exponents[row.method] if row.horizon == self.horizons[-1] else None
+            growth = "-" if exponent is None else f"{exponent:.2f}"
+            table.append([row.method, f"{row.horizon:,}", brief(row.regret), band, pace, growth])
+        return table
+
     def __repr__(self) -> str:
-        lines = [_LINE.format("method", "rounds", "regret", "95% band", "µs a round", "exponent")]
-        for row in self._records():
-            band = "-" if row["low"] is None else f"±{_figure(row['high'] - row['regret'])}"
-            fitted = row["exponent"] is not None and row["horizon"] == self.horizons[-1]
-            cells = [row["method"], f"{row['horizon']:,}", _figure(row["regret"]), band]
-            cells += [f"{1e6 * row['seconds_per_round']:,.2f}"]
-            lines.append(_LINE.format(*cells, f"{row['exponent']:.2f}" if fitted else "-"))
-        return "\n".join(lines)
+        return "\n".join(_LINE.format(*cells) for cells in self.table())
 
     def _records(self) -> list[dict[str, Any]]:
         """The rows, with None for whatever is missing."""
@@ -137,7 +156,7 @@ def compare(
     tunable = [name for name in names if find(name).is_tunable]
     _, options = choose(model, (tunable or names)[0], None, None, loss_bound, exploration, forget)
     count = whole(seeds, "the number of seeds", least=1)
-    if jobs not in (None, -1):
+    if jobs not in (None, -1):  # joblib's -1 means all cores
         jobs = whole(jobs, "the number of jobs", least=1)
     model.center  # noqa: B018 (an unbounded set is the first thing to say)
 
@@ -182,8 +201,9 @@ class _EverySeed:
             yield from DeclaredEnvironment(self.model.description, seed).blocks(rounds)
 
 
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e11 else f"{value:.4g}"
+def brief(value: float) -> str:
+    """Four digits, or the whole number if it fits a table's column."""
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e11 else f"{value + 0.0:.4g}"
 
 
 def _horizons(given: Any, default: int | None, limit: int | None) -> list[int]:

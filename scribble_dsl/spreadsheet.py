@@ -1,7 +1,9 @@
 """CSV files in which a user's text stays text."""
 
 import csv
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 # A spreadsheet would run a cell that starts with one of these as a formula.
@@ -10,9 +12,15 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with open(path, "w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_inert, header))
-        writer.writerows(map(_inert, row) for row in rows)
+        csv.writer(file).writerows(_inert_rows(header, rows))
+
+
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    csv.writer(sys.stdout, lineterminator="\n").writerows(_inert_rows(header, rows))
+
+
+def _inert_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[list[object]]:
+    return (list(map(_inert, row)) for row in chain([header], rows))
 
 
 def _inert(cell: object) -> object:

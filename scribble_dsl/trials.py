@@ -57,7 +57,10 @@ class Contest:
         return run(self.model, method=method, seed=seed, **options)
 
     def rehearse(self, source: Any, method: str, horizon: int, seconds: float) -> float:
-        """Starts a run, which compiles it and raises what it would. Guesses how long it takes."""
+        """Plays for about `seconds`, and guesses how long the whole run would take.
+
+        That compiles the method, and raises whatever starting the run would.
+        """
         marks: list[tuple[float, int]] = []
 
         def progress(done: int, rounds: int) -> None:
@@ -98,7 +101,8 @@ def play_all(
         for batch, trials in parallel(task(packed, source, batch) for batch in batches):
             for seed, trial in zip(batch.seeds, trials, strict=True):
                 found[batch.method, batch.horizon, seed] = trial
-            progress(done := done + batch.horizon * len(trials), total)
+            done += batch.horizon * len(trials)
+            progress(done, total)
     return {case: [found[*case, seed] for seed in seeds] for case in cases}
 
 
@@ -111,6 +115,7 @@ def _batches(method: str, horizon: int, seeds: range, seconds: float) -> list[Ba
 def _play_batch(packed: bytes, source: Any, batch: Batch) -> tuple[Batch, list[Trial]]:
     """Each run has a fresh model and one BLAS thread, so that not even its rounding depends on
     where it runs, or after what."""
+    # A new worker loads its kernels here, so that the first run's time does not include that.
     pickle.loads(packed).rehearse(source, batch.method, batch.horizon, 0.0)
     trials = []
     with threadpool_limits(1):

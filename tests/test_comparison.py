@@ -169,3 +169,9 @@ def test_the_command_prints_csv_and_writes_a_report(tmp_path, capsys):
     (row,) = csv.DictReader(capsys.readouterr().out.splitlines())
     assert (row["method"], row["horizon"]) == ("center", "5000")
     assert "center" in page.read_text(encoding="utf-8")
+
+
+def test_the_report_does_not_overwrite_the_table(tmp_path, capsys):
+    file = str(tmp_path / "out")
+    assert main(["compare", BUDGET, "--csv", file, "--report", file]) == 2
+    assert "the same file" in capsys.readouterr().err

@@ -85,3 +85,11 @@ def test_the_papers_claims_are_redrawn(model, tmp_path, capsys):
     leader = [line for line in capsys.readouterr().out.splitlines() if line.startswith("ftl")]
     assert float(leader[-1].split()[-1]) == pytest.approx(1, abs=0.02)
     assert "Theorem 5.3" in picture.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["absent/claims.png", "claims.txt"])
+def test_the_papers_claims_refuse_a_bad_name_before_the_runs(name, tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        runpy.run_path(str(EXAMPLES / "paper_claims.py"))["main"](["-o", str(tmp_path / name)])
+    out, err = capsys.readouterr()
+    assert not out and "a folder that exists" in err

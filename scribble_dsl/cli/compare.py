@@ -1,7 +1,6 @@
 """The `compare` command."""
 
 import sys
-import tempfile
 from argparse import Namespace
 from itertools import chain
 from pathlib import Path
@@ -16,11 +15,12 @@ def compare(arguments: Namespace) -> int:
     prints_csv = arguments.csv == "-"
     if prints_csv and arguments.json:
         raise ValueError("--csv and --json cannot both be printed: give --csv a file")
-    inputs = [arguments.file, arguments.losses, arguments.rewards]
-    if arguments.csv and not prints_csv:
-        check_destination("--csv", arguments.csv, inputs)
-    if arguments.report:
-        check_destination("--report", arguments.report, inputs)
+    table_file = None if prints_csv else arguments.csv
+    for option, path in [("--csv", table_file), ("--report", arguments.report)]:
+        if path:
+            check_destination(option, path, [arguments.file, arguments.losses, arguments.rewards])
+    if table_file and Path(table_file).resolve() == Path(arguments.report or "").resolve():
+        raise ValueError("--csv and --report name the same file")
     model = read_model(arguments)
     model.center  # noqa: B018 (an unbounded set is the first thing to say)
     if not model.verification.ok:
@@ -44,15 +44,13 @@ def compare(arguments: Namespace) -> int:
         )
 
     if prints_csv:
-        with tempfile.TemporaryDirectory() as folder:
-            found.to_csv(path := Path(folder, "comparison.csv"))
-            print(path.read_text(encoding="utf-8"), end="")
+        found.to_csv()
     elif arguments.json:
         print(found.to_json())
     else:
         print(f"Set      {summary(model)}\nSeeds    {len(found.seeds):,}\n\n{found}")
-    if arguments.csv and not prints_csv:
-        found.to_csv(arguments.csv)
+    if table_file:
+        found.to_csv(table_file)
     if arguments.report:
         from scribble_dsl.reports.page import write_comparison
 

@@ -23,6 +23,7 @@ _MOST_NAMES = 10
 
 def ask(arguments: Namespace) -> int:
     state, given, step = Path(arguments.state), _settings(arguments), arguments.round_to
+    # If the files and these options are as at the last `ask`, the model need not be read again.
     key = json.dumps([arguments.param, arguments.box, arguments.relax, given])
     journal, adjust = Journal(state), None
     has_content = state.is_file() and state.stat().st_size > 0
@@ -33,11 +34,12 @@ def ask(arguments: Namespace) -> int:
             adjust(model.center)  # a step that cannot work should not leave a state behind
         journal = Journal.open(state, model, *settle(state, model, **given), key)
     id, x, names = journal.play(arguments.id, adjust)
-    if adjust and (names != journal.names or (adjust(x) != x).any()):
+    is_current = names == journal.names  # an id may name a play from before a migration
+    if adjust and (not is_current or (adjust(x) != x).any()):
         print(f"warning: play {id} was made before, not rounded to {step:g}", file=sys.stderr)
     values = dict(zip(names, x.tolist(), strict=True))
     facts = {"id": id, "values": values}
-    if names == journal.names and (route := journal.route(x)):
+    if is_current and (route := journal.route(x)):
         emit(arguments, facts | {"route": route}, [f"Play {id}", written(route)])
     else:
         rows = [[name, repr(value).removesuffix(".0")] for name, value in values.items()]

@@ -28,7 +28,7 @@ def plot(arguments: Namespace) -> int:
     result, interrupted = None, False
     if asked or arguments.method or _has_own_run(model.description):
         result, interrupted = play_with_progress(model, arguments)
-    axes = pictures.draw(model, result, variables=arguments.variables)
+    axes = pictures.plot(model, result, variables=arguments.variables)
     figure_of(axes).savefig(image, dpi=arguments.dpi, bbox_inches="tight")
     facts = {"image": image, "rounds": result.rounds if result else 0}
     emit(arguments, facts, [f"Wrote {image}: {'. '.join(axes.get_title().splitlines())}"])

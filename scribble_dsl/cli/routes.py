@@ -1,5 +1,6 @@
 """How the commands speak of routes."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,4 +13,4 @@ def how_many(count: int) -> str:
     """In full, or as a power of ten: there may be more routes than a float can hold."""
     if count < 10**12:
         return f"{count:,}"
-    return f"over 10^{int((count.bit_length() - 1) * 0.30102999)}"
+    return f"over 10^{math.ceil(math.log10(count)) - 1}"

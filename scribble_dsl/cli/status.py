@@ -36,7 +36,7 @@ def status(arguments: Namespace) -> int:
     lines = [
         f"Plays   {tally(counts)}",
         f"Method  {method}",
-        f"Trend   {kind}: {trend}" if trend else f"Trend   needs {FEWEST_OUTCOMES} outcomes",
+        f"Trend   {kind} {trend}" if trend else f"Trend   needs {FEWEST_OUTCOMES} outcomes",
     ]
     if route:
         facts["route"] = route

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, stdev
+from statistics import mean, stdev
 
 from scribble_dsl.cli.output import number
 
@@ -17,7 +17,7 @@ class Trend:
     early: float
     recent: float
     noise: float  # how far apart chance alone could put the two
-    verdict: str
+    verdict: str  # better, worse or unclear
 
     @classmethod
     def of(cls, outcomes: Sequence[float], kind: str | None) -> "Trend | None":
@@ -26,18 +26,18 @@ class Trend:
             return None
         window = len(outcomes) // 4
         first, last = outcomes[:window], outcomes[-window:]
-        early, recent = fmean(first), fmean(last)
+        early, recent = mean(first), mean(last)
         noise = _STANDARD_ERRORS * math.hypot(stdev(first), stdev(last)) / math.sqrt(window)
-        verdict = "better" if (recent > early) == (kind == "reward") else "worse"
-        return cls(
-            window, early, recent, noise, verdict if abs(recent - early) > noise else "unclear"
-        )
+        if abs(recent - early) <= noise:
+            verdict = "unclear"
+        else:
+            verdict = "better" if (recent > early) == (kind == "reward") else "worse"
+        return cls(window, early, recent, noise, verdict)
 
     def __str__(self) -> str:
-        verdict = (
-            "within the noise" if self.verdict == "unclear" else f"{self.verdict}, beyond noise"
-        )
+        means = f"from {number(self.early)} to {number(self.recent)}"
+        verdict = "within" if self.verdict == "unclear" else f"{self.verdict}, and beyond"
         return (
-            f"the last {self.window:,} average {number(self.recent)}, the first {self.window:,} "
-            f"{number(self.early)}: {verdict} of about {number(self.noise)}"
+            f"{means} (means of the first and the last {self.window:,}): "
+            f"{verdict} the noise of about {number(self.noise)}"
         )

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MOST_LINES = 10
 _STRETCHES = 60
 _BOUND_IN_VIEW = 5  # times the largest regret; a bound further up would flatten the curves
+_MOST_TICKS = 6  # horizons that are each named on their axis
 _MARKERS = "osD^vPX"
 
 
@@ -55,17 +56,20 @@ def draw_comparison(comparison: Comparison, axes: Axes | None = None) -> Axes:
         return axes
     horizons = comparison.horizons
     for number, (method, exponent) in enumerate(comparison.exponents.items()):
-        rows = [row for row in comparison.rows if row.method == method]
+        rows = comparison.rows_of(method)
         regret, low, high = np.transpose([(row.regret, row.low, row.high) for row in rows])
         label = method if exponent is None else f"{method}, exponent {exponent:.2f}"
         (line,) = axes.plot(horizons, regret, marker=_MARKERS[number % len(_MARKERS)], label=label)
         axes.fill_between(horizons, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
-    if bounds := {row.horizon: row.bound for row in comparison.rows if row.bound is not None}:
-        axes.plot(*np.transpose(sorted(bounds.items())), ":v", color=INK, label="Theorem 5.3 bound")
+    if bounds := comparison.bounds:
+        axes.plot(list(bounds), list(bounds.values()), ":v", color=INK, label="Theorem 5.3 bound")
     axes.set_xscale("log")
+    if len(horizons) <= _MOST_TICKS:
+        axes.set_xticks(horizons, [f"{horizon:,}" for horizon in horizons])
+        axes.set_xticks([], minor=True)
     if all(row.regret > 0 for row in comparison.rows):
         axes.set_yscale("log")
-    _finish(axes, "horizon", "mean regret")
+    _finish(axes, "rounds", "mean regret")
     return axes
 
 
@@ -85,6 +89,7 @@ def _draw_bars(comparison: Comparison, axes: Axes) -> None:
 
 
 def _finish(axes: Axes, across: str, up: str, key: dict | None = None) -> None:
+    """Labels, a grid and a legend. A `key`, from lines to names, shows even names such as `_x`."""
     axes.set(xlabel=across, ylabel=up)
     axes.grid(color="#e6ebf0")
     handles, labels = (list(key), list(key.values())) if key else axes.get_legend_handles_labels()

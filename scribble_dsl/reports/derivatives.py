@@ -29,10 +29,8 @@ class Derivatives:
     """Those that are zero are left out, and so is the Hessian's lower triangle."""
 
     equations: list[Equation]
-    whole: (
-        bool  # of R itself, or else of each term's part: g in -log g, M in -log det M, or all of f
-    )
-    complete: bool
+    whole: bool  # whether they are of R itself, or of each term's `_inner` part
+    complete: bool  # False if some were too much work
 
 
 def derivatives(shown: Excerpt) -> Derivatives:
@@ -61,6 +59,7 @@ def derivatives(shown: Excerpt) -> Derivatives:
 
 
 def _inner(part: Any) -> tuple[str, Any]:
+    """A letter and a formula: g of -log g, M of -log det M, or else all of the part as f."""
     factor, function = part.as_coeff_Mul()
     if factor != -1 or not isinstance(function, sympy.log):
         return "f", part

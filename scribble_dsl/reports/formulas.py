@@ -6,7 +6,6 @@ import sympy
 
 from scribble_dsl.geometry import notation
 from scribble_dsl.geometry.symbolic import Excerpt
-from scribble_dsl.model import Model
 from scribble_dsl.reports.derivatives import Derivatives, Equation
 
 _WIDTH = 100
@@ -29,11 +28,6 @@ _CHAIN_RULES = {
 _CUT_OFF = "Cut off: the other derivatives are too long to print."
 
 
-def model_latex(model: Model) -> str:
-    """The barrier as an `aligned` environment, for math mode. A large one is cut off."""
-    return notation.page(model.body, model.own)
-
-
 def as_text(shown: Excerpt, found: Derivatives | None) -> str:
     lines = ["R is the sum of these terms:" if shown.terms or shown.omitted else "R = 0"]
     for term in shown.terms:
@@ -53,7 +47,8 @@ def as_text(shown: Excerpt, found: Derivatives | None) -> str:
             lines.append("Each is the sum over the terms, whose parts are numbered below.")
         lines += [in_text for in_text, _ in _chain_rules(found)]
         lines += [f"{left_side(each)} = {notation.text(each.value)}" for each in found.equations]
-        lines += [] if found.complete else [_CUT_OFF]
+        if not found.complete:
+            lines.append(_CUT_OFF)
     return "\n".join(lines)
 
 
@@ -62,7 +57,8 @@ def as_latex(shown: Excerpt, found: Derivatives | None) -> str:
     if found:
         rows += [in_latex for _, in_latex in _chain_rules(found)]
         rows += map(_latex_row, found.equations)
-        rows += [] if found.complete else [f"& {notation.latex_words(_CUT_OFF)}"]
+        if not found.complete:
+            rows.append(f"& {notation.latex_words(_CUT_OFF)}")
     return notation.latex_rows(rows)
 
 
@@ -70,7 +66,7 @@ def left_side(equation: Equation) -> str:
     """Such as dR/dx or d2R/dx dy."""
     if not equation.by:
         return equation.name
-    order = "2" * (len(equation.by) == 2)
+    order = "2" if len(equation.by) == 2 else ""
     return f"d{order}{equation.name}/{' '.join(f'd{symbol.name}' for symbol in equation.by)}"
 
 
@@ -83,5 +79,6 @@ def _latex_row(equation: Equation) -> str:
     left = notation.latex(sympy.Symbol(equation.name))
     if equation.by:
         below = r" \, ".join(rf"\partial {notation.latex(symbol)}" for symbol in equation.by)
-        left = rf"\frac{{\partial{'^2' * (len(equation.by) == 2)} {left}}}{{{below}}}"
+        order = "^2" if len(equation.by) == 2 else ""
+        left = rf"\frac{{\partial{order} {left}}}{{{below}}}"
     return f"{left} = {{}} & {notation.latex(equation.value)}"

@@ -72,10 +72,10 @@ def figure(axes: Axes, caption: str) -> Markup:
     """As inline SVG, whose text matplotlib escapes and the browser sets."""
     from matplotlib import rc_context
 
-    image, unsigned = io.StringIO(), dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    image, no_metadata = io.StringIO(), dict.fromkeys(["Creator", "Date", "Format", "Type"])
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": caption}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
-        figure_of(axes).savefig(image, format="svg", bbox_inches="tight", metadata=unsigned)
+        figure_of(axes).savefig(image, format="svg", bbox_inches="tight", metadata=no_metadata)
     svg = image.getvalue()
     return tag("figure", Markup(svg[svg.index("<svg") :]), tag("figcaption", caption))
 

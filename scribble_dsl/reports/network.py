@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
@@ -11,13 +11,14 @@ from scribble_dsl.arrays import Flags, Floats
 from scribble_dsl.expressions.network import Links, Network
 from scribble_dsl.frontends.routes import node_title
 from scribble_dsl.model import Model
-from scribble_dsl.reports.style import BLUE, GREEN, ORANGE, PLAIN, new_axes, shortened
+from scribble_dsl.reports.style import BLUE, GREEN, ORANGE, PLAIN, new_axes, run_title, shortened
 from scribble_dsl.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_FAINT, _USED, _SOURCE, _TARGET = "#dcdcdc", BLUE, GREEN, ORANGE
+_USED, _SOURCE, _TARGET = BLUE, GREEN, ORANGE
+_NOT_KEPT: dict[str, Any] = {"color": "#c4c4c4", "linewidth": 0.7, "linestyle": ":"}
 _MOST_NAMED = 60  # nodes; in a larger graph only the ends are named
 _MOST_RELAXED = 200  # nodes; Kamada and Kawai's layout takes quadratic time a step
 _PIVOTS = 50
@@ -35,7 +36,7 @@ def draw(model: Model, result: Result | None = None, axes: Axes | None = None) -
         raise ValueError("the result comes from a model with other links")
     else:
         use = result.usage / max(result.rounds, 1)
-        title = f"Use of each link in {result.rounds:,} rounds of {result.method}"
+        title = f"Use of each link in {run_title(result)}"
 
     axes = axes or new_axes(9, 7)
     places = _places(network)
@@ -54,7 +55,7 @@ def _draw_links(axes: Axes, network: Network, places: Floats, use: Floats) -> No
 
     kept = np.isin(np.arange(len(use)), network.arc_links)
     curves = _curves(network.links, kept, places)
-    axes.add_collection(LineCollection(list(curves[~kept]), colors=_FAINT, linewidths=0.7))
+    axes.add_collection(LineCollection(list(curves[~kept]), **_NOT_KEPT))
     axes.add_collection(
         LineCollection(
             list(curves[kept]), colors=_USED, linewidths=_width(use[kept]), capstyle="round"
@@ -71,7 +72,7 @@ def _draw_links(axes: Axes, network: Network, places: Floats, use: Floats) -> No
         for share in (1.0, 0.25, 0.0)
     ]
     if not kept.all():
-        key.append(Line2D([], [], color=_FAINT, label="not kept"))
+        key.append(Line2D([], [], label="not kept", **_NOT_KEPT))
     axes.legend(handles=key, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=4, frameon=False)
 
 
@@ -126,7 +127,7 @@ def _places(network: Network) -> Floats:
     given = network.links.places
     if given is not None and np.isfinite(given).all() and np.ptp(given, axis=0).any():
         return given
-    points = _layout(network.links) @ [1, 1j]
+    points = _layout(network.links) @ [1, 1j]  # as complex numbers, which a product turns
     points *= np.exp(-1j * np.angle(points[network.target] - points[network.source]))
     return np.column_stack([points.real, points.imag])
 
@@ -141,14 +142,15 @@ def _layout(links: Links) -> Floats:
     matrix = sparse.csr_array(
         (np.ones(len(links.tails)), (links.tails, links.heads)), shape=(count, count)
     )
-    pivots = np.arange(count) if count <= _MOST_RELAXED else rng.choice(count, _PIVOTS, False)
+    is_large = count > _MOST_RELAXED
+    pivots = rng.choice(count, _PIVOTS, replace=False) if is_large else np.arange(count)
     hops = dijkstra(matrix, directed=False, indices=pivots, unweighted=True)
     hops = hops.clip(max=hops[np.isfinite(hops)].max() + 1)  # what is cut off stays in view
     squares = hops**2 - (hops**2).mean(axis=0)
     squares -= squares.mean(axis=1, keepdims=True)
     _, sizes, directions = np.linalg.svd(squares, full_matrices=False)
     points = directions[:2].T * np.sqrt(sizes[:2])
-    if count > _MOST_RELAXED:
+    if is_large:
         return points
     points += rng.normal(0, 0.01 * np.ptp(points), points.shape)  # springs cannot part twins
     relaxed = networkx.kamada_kawai_layout(

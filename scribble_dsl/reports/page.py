@@ -1,11 +1,8 @@
 """The report on a run or on a comparison: one HTML page that needs no other file."""
 
-from __future__ import annotations
-
-import math
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from scribble_dsl.comparison import Comparison, brief
 from scribble_dsl.geometry import symbolic
 from scribble_dsl.model import Model
 from scribble_dsl.reports import curves, formulas, pictures
@@ -20,16 +17,15 @@ from scribble_dsl.reports.markup import (
     write_page,
 )
 from scribble_dsl.reports.points import point_rows
+from scribble_dsl.reports.style import run_title
 from scribble_dsl.reports.trajectory import trajectory
 from scribble_dsl.result import Result
-
-if TYPE_CHECKING:
-    from scribble_dsl.comparison import Comparison
 
 _MOST_ROWS = 50
 _ROOM = 600  # coefficients of the barrier
 _MOST_COLUMNS = 300  # of a set that is drawn: the time can grow with their cube
 _MOST_LINKS = 5000  # of a network that is drawn: each is a curve in the page
+_BOUND = "The bound is Theorem 5.3's, on the expected regret of the method “paper”"
 
 
 def write_run(path: str | Path, result: Result) -> None:
@@ -43,8 +39,8 @@ def write_run(path: str | Path, result: Result) -> None:
     }
     write_page(
         path,
-        f"{result.rounds:,} round{'s' * (result.rounds != 1)} of {result.method}",
-        cards({name: _brief(value) for name, value in facts.items() if value is not None}),
+        run_title(result),
+        cards({name: brief(value) for name, value in facts.items() if value is not None}),
         section("Regret", _regret(result)),
         section("Plays", *(_routes(result) if model.network else _plays(result))),
         *_model_sections(model, result),
@@ -52,41 +48,25 @@ def write_run(path: str | Path, result: Result) -> None:
 
 
 def write_comparison(path: str | Path, comparison: Comparison) -> None:
-    model, exponents = comparison.model, comparison.exponents
+    model = comparison.model
     facts = {
         "seeds": len(comparison.seeds),
         "longest horizon": comparison.horizons[-1],
         "dimension": model.dimension,
         "theta": model.theta,
     }
-    header = ["method", "rounds", "mean regret", "95% band", "bound", "µs a round", "exponent"]
-    rows = [
-        [
-            row.method,
-            f"{row.horizon:,}",
-            _brief(row.regret),
-            "" if math.isnan(row.low) else f"{_brief(row.low)} to {_brief(row.high)}",
-            _brief(row.bound) if row.bound and row.method == "paper" else "–",
-            f"{1e6 * row.seconds_per_round:,.2f}",
-            "" if exponents[row.method] is None else f"{exponents[row.method]:.2f}",
-        ]
-        for row in comparison.rows
-    ]
-    caption = (
-        "Means over the seeds, with 95% bands. The exponent is p in a fit of regret = c Tᵖ. "
-        "The bound is Theorem 5.3's on the expected regret of the method paper."
-    )
+    header, *rows = comparison.table()
+    caption = "Means over the seeds, with 95% bands. The exponent is p in a fit of regret = c Tᵖ."
+    if bounds := comparison.bounds:
+        each = (f"{brief(bound)} at {horizon:,} rounds" for horizon, bound in bounds.items())
+        caption += f" {_BOUND}: {'; '.join(each)}."
     write_page(
         path,
         f"Comparison of {', '.join(comparison.methods)}",
-        cards({name: _brief(value) for name, value in facts.items()}),
+        cards({name: brief(value) for name, value in facts.items()}),
         section("Regret", figure(curves.draw_comparison(comparison), caption), table(header, rows)),
         *_model_sections(model, None),
     )
-
-
-def _brief(value: float) -> str:
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value + 0.0:.4g}"
 
 
 def _regret(result: Result) -> str:
@@ -96,7 +76,7 @@ def _regret(result: Result) -> str:
     if result.bound is None:
         caption += "The conditions of Theorem 5.3 do not hold for this run, so it gives no bound."
     else:
-        caption += "The bound is Theorem 5.3's on the expected regret of the method paper."
+        caption += f"{_BOUND}."
     return figure(curves.draw_regret(result), caption)
 
 
@@ -154,4 +134,4 @@ def _picture(model: Model, result: Result | None) -> str:
     size = len(model.names) if model.network else model.body.program.columns
     if size > (_MOST_LINKS if model.network else _MOST_COLUMNS):
         return tag("p", "The set is too large to draw here; scribble plot draws it.")
-    return figure(pictures.draw(model, result), "")
+    return figure(pictures.plot(model, result), "")

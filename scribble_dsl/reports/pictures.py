@@ -12,7 +12,17 @@ from scribble_dsl.arrays import Floats
 from scribble_dsl.model import Model
 from scribble_dsl.reports import network, views
 from scribble_dsl.reports.shadow import Shadow
-from scribble_dsl.reports.style import BLUE, GREEN, GREY, INK, ORANGE, PLAIN, new_axes, shortened
+from scribble_dsl.reports.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PLAIN,
+    new_axes,
+    run_title,
+    shortened,
+)
 from scribble_dsl.reports.trajectory import trajectory
 from scribble_dsl.result import Result
 
@@ -25,7 +35,7 @@ _SHARES = (0.75, 0.95)  # of the way to the boundary, where Dikin ellipsoids are
 _MOST_DETAILED = 100  # columns; a larger set gets a coarser outline, and no level sets
 
 
-def draw(
+def plot(
     model: Model,
     result: Result | None = None,
     axes: Axes | None = None,
@@ -33,7 +43,7 @@ def draw(
 ) -> Axes:
     """Draws K, or its shadow on one or two `variables`; for routes, the network.
 
-    Without `axes` the picture gets a figure of its own: `draw(model).figure.savefig("k.png")`.
+    Without `axes` the picture gets a figure of its own: `plot(model).figure.savefig("k.png")`.
     """
     view = view_of(model, variables)
     if view is None:
@@ -49,9 +59,6 @@ def draw(
         _draw_points(axes, model, result, lambda x: x @ view.matrix.T)
     _label(axes, model, result, view)
     return axes
-
-
-plot = draw  # its name at the package's top level
 
 
 def view_of(model: Model, variables: str | Sequence[str] | None) -> views.View | None:
@@ -71,6 +78,7 @@ def _draw_region(axes: Axes, model: Model, shadow: Shadow) -> None:
     outline = shadow.outline(shadow.furthest, 160 if detailed else 24)
     name = "K" if detailed else "K, roughly"
     axes.fill(*outline.T, facecolor=_FILL, edgecolor=INK, linewidth=1.5, label=name, gid="set")
+    # Levels rise with the root of the dimension, to the nearest power of 2.
     levels = _LEVELS * 2 ** np.round(np.log2(model.dimension / 2) / 2)
     label = f"R − R(x1) = {', '.join(f'{level:g}' for level in levels)}"
     for level in levels if detailed else ():
@@ -140,11 +148,10 @@ def _draw_points(
     axes: Axes, model: Model, result: Result | None, place: Callable[[Floats], Floats]
 ) -> None:
     if result is not None and (path := trajectory(result)):
-        some = f"{len(path.rounds):,} of the " * (len(path.rounds) < result.rounds)
+        shown = len(path.rounds)
+        label = f"{shown:,} of the plays" if shown < result.rounds else "plays"
         plays, means = place(path.plays), place(path.means)
-        axes.plot(
-            *plays.T, ".", color=BLUE, alpha=0.45, mew=0, ms=7, label=f"{some}plays", gid="plays"
-        )
+        axes.plot(*plays.T, ".", color=BLUE, alpha=0.45, mew=0, ms=7, label=label, gid="plays")
         axes.plot(*means.T, color=BLUE, linewidth=1.4, label="running mean", gid="mean")
     marks = [("x1", model.center, "o", INK, 7)]
     if result is not None:
@@ -170,9 +177,9 @@ def _label(axes: Axes, model: Model, result: Result | None, view: views.View) ->
 
     title = f"K and {'your' if model.own else 'its'} barrier"
     if result is not None:
-        title += f", with {result.rounds:,} round{'s' * (result.rounds != 1)} of {result.method}"
+        title += f", with {run_title(result)}"
     if model.dimension > len(view.matrix):
-        title += f"\nAll are shadows from {model.dimension:,} dimensions; nothing is a slice"
+        title += f"\nSeen as shadows from {model.dimension:,} dimensions: projections, not slices"
     axes.set_title(title, fontsize=11, **PLAIN)
     drop = 0.5 if len(names) == 3 else 4.2  # in font sizes, to clear the axis's label
     axes.legend(

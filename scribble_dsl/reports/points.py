@@ -12,5 +12,6 @@ def point_rows(model: Model, points: Iterable[Floats], most: int) -> list[list[s
     rows = []
     for name, scale, *values in zip(model.names[:most], model.body.scales, *points, strict=False):
         places = 4 - math.floor(math.log10(scale))
-        rows.append([name, *(f"{round(value, places) + 0.0:,.15g}" for value in values)])
+        shown = (round(value, places) + 0.0 for value in values)  # -0.0 becomes 0.0
+        rows.append([name, *(f"{value:,.15g}" for value in shown)])
     return rows

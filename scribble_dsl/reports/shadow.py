@@ -32,7 +32,7 @@ class Shadow:
         self.central_shape = self.shape()
         self._least = self._value()
 
-    def moves(self) -> Floats:
+    def _moves(self) -> Floats:
         """H^-1 view', with H the Hessian at the point last visited."""
         at, played = self._at, self._view.shape[1]
 
@@ -51,7 +51,7 @@ class Shadow:
 
     def shape(self) -> Floats:
         """S, for which the Dikin ellipsoid at the point last visited casts {u : u' S^-1 u <= 1}."""
-        return self._view @ self.moves()
+        return self._view @ self._moves()
 
     def rise(self) -> float:
         """R at the point last visited, less R(x1)."""

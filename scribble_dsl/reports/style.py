@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from scribble_dsl.result import Result
+
 INK, GREY, BLUE, GREEN, ORANGE = "#22303c", "#7d8b97", "#1f5fa8", "#1b9e77", "#d95f02"
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # for text with a user's names
 _LONGEST_NAME = 30
@@ -26,6 +28,10 @@ def figure_of(axes: Axes) -> Figure:
     figure = axes.get_figure(root=True)
     assert figure is not None
     return figure
+
+
+def run_title(result: Result) -> str:
+    return f"{result.rounds:,} round{'' if result.rounds == 1 else 's'} of {result.method}"
 
 
 def shortened(name: str) -> str:

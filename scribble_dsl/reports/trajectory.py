@@ -30,6 +30,7 @@ class Trajectory:
         return ends, np.diff(sums, axis=0, prepend=0) / np.diff(ends, prepend=0)[:, None]
 
 
+# A report draws a run twice, and playing it again takes as long as the run did.
 _known: WeakKeyDictionary[Result, Trajectory | None] = WeakKeyDictionary()
 
 

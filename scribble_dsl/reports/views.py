@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scribble_dsl.arrays import Floats
+from scribble_dsl.arrays import Flags, Floats
 from scribble_dsl.model import Model
 
 CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, np.sqrt(0.75)]])
@@ -38,7 +38,7 @@ def choose(model: Model, variables: str | Sequence[str] | None) -> View:
     return View(_rows(model, chosen), [model.names[column] for column in chosen])
 
 
-def split_names(text: str, names: Sequence[str]) -> list[str]:
+def _split_names(text: str, names: Sequence[str]) -> list[str]:
     """`a,b` as its names, though a name such as `X[1,2]` has a comma of its own."""
     known = {name.replace(" ", ""): name for name in names} | {name: name for name in names}
     parts = text.split(",")
@@ -54,7 +54,7 @@ def split_names(text: str, names: Sequence[str]) -> list[str]:
 
 
 def _columns(model: Model, variables: str | Sequence[str]) -> list[int]:
-    names = split_names(variables, model.names) if isinstance(variables, str) else list(variables)
+    names = _split_names(variables, model.names) if isinstance(variables, str) else list(variables)
     for name in names:
         if name not in model.names:
             near = difflib.get_close_matches(str(name), model.names, n=3) or model.names[:3]
@@ -68,7 +68,7 @@ def _rows(model: Model, columns: list[int]) -> Floats:
     return np.vstack([np.eye(1, len(model.names), column) for column in columns])
 
 
-def _tied_to(model: Model, column: int) -> np.ndarray:
+def _tied_to(model: Model, column: int) -> Flags:
     """Which variables the equalities make a function of this one alone."""
     moves = model.arena.chart.tangents(4)[: len(model.names)]
     squares = (moves**2).sum(axis=1)

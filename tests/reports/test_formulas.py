@@ -8,7 +8,6 @@ import scribble_dsl as sd
 from scribble_dsl.cli import main
 from scribble_dsl.geometry import notation, symbolic
 from scribble_dsl.reports.derivatives import derivatives
-from scribble_dsl.reports.formulas import model_latex
 
 SETS = [
     "var x[2]; norm(x - 0.1) <= 0.3",
@@ -73,7 +72,7 @@ def test_a_large_determinant_stays_a_matrix(printed):
 
 def test_a_large_model_is_cut_off(printed):
     assert "Cut off: 2,500 more" in printed("var x[2000] in [0, 1]")
-    assert "3,850" in model_latex(sd.parse("var x[2000] in [0, 1]"))
+    assert "3,850" in sd.parse("var x[2000] in [0, 1]")._repr_latex_()
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,8 @@ def test_names_stay_text(name, expected):
     assert notation.latex(sympy.Symbol(name)) == expected
 
 
-def test_a_notebook_gets_the_same_latex():
-    model = sd.parse("disc: x^2 + y^2 <= 1")
-    assert r"1 - x^{2} - y^{2}" in model_latex(model)
-    assert model._repr_latex_() == f"$${model_latex(model)}$$"
+def test_a_notebook_gets_the_same_latex(printed):
+    text = "disc: x^2 + y^2 <= 1"
+    latex = printed(text, "--latex").strip()
+    assert r"1 - x^{2} - y^{2}" in latex
+    assert sd.parse(text)._repr_latex_() == f"$${latex}$$"
