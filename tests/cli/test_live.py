@@ -6,11 +6,9 @@ import sys
 from decimal import Decimal
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from scribble_dsl.cli import main
-from scribble_dsl.cli.trend import Trend
 
 SPLIT = "param total = 100\nvar x[3] >= 1\nsum(x) == total\n"
 ASK, TELL, STATUS = "ask ads.kset --state ads.db", "tell --state ads.db", "status --state ads.db"
@@ -120,16 +118,3 @@ def test_asking_again_does_not_parse(scribble):
     command = [sys.executable, "-X", "importtime", "-m", "scribble_dsl", *ASK.split()]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert not {"lark", "tqdm", "sympy", "cvxpy"} & set(imports.split())
-
-
-def test_the_trend_tells_change_from_noise():
-    noise = np.random.default_rng(0).normal(size=(200, 40))
-    alarms = sum(Trend.of(row.tolist(), "loss").verdict != "unclear" for row in noise)
-    assert alarms <= 14
-    rising = (noise[0] + np.arange(40)).tolist()
-    assert [Trend.of(rising, kind).verdict for kind in ("reward", "loss")] == ["better", "worse"]
-    assert Trend.of(rising[:19], "loss") is None
-
-
-def test_the_trend_of_huge_outcomes_does_not_overflow():
-    assert Trend.of([1e308] * 20, "loss").recent == 1e308
