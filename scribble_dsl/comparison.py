@@ -13,12 +13,14 @@ from scipy.special import stdtrit
 
 from scribble_dsl import result, runner
 from scribble_dsl.arrays import Floats
+from scribble_dsl.checked import whole
 from scribble_dsl.environments.adversary import Duel
 from scribble_dsl.environments.declared import DeclaredEnvironment
 from scribble_dsl.environments.sources import TableEnvironment
-from scribble_dsl.learners.choice import choose, whole
+from scribble_dsl.learners.choice import choose
 from scribble_dsl.learners.methods import find
 from scribble_dsl.model import Model
+from scribble_dsl.record import Progress
 from scribble_dsl.spreadsheet import print_csv, write_csv
 from scribble_dsl.trials import Contest, Trial, play_all
 
@@ -142,7 +144,7 @@ def compare(
     forget: float | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: runner.Progress | None = None,
+    progress: Progress | None = None,
 ) -> Comparison:
     """Runs each method afresh for each horizon and each of `seeds` seeds, as `run` would.
 
@@ -158,7 +160,7 @@ def compare(
     count = whole(seeds, "the number of seeds", least=1)
     if jobs not in (None, -1):  # joblib's -1 means all cores
         jobs = whole(jobs, "the number of jobs", least=1)
-    model.center  # noqa: B018 (an unbounded set is the first thing to say)
+    model.body.require_bounded()
 
     environment = runner.environment_of(model, losses, rewards, options.seed)
     if callable(environment):

@@ -11,19 +11,19 @@ from numpy.typing import ArrayLike
 
 from scribble_dsl import pickling
 from scribble_dsl.arrays import Floats
-from scribble_dsl.errors import ModelError, RefutedBarrier
+from scribble_dsl.errors import ModelError, RefutedBarrier, Span
 from scribble_dsl.expressions.description import Constraint, Description, Origin, Relation
 from scribble_dsl.expressions.network import Network
-from scribble_dsl.geometry import body, rounding
+from scribble_dsl.geometry import body
 from scribble_dsl.geometry.lowering import lower
-from scribble_dsl.geometry.marginal import Marginal
 from scribble_dsl.geometry.membership import TOLERANCE, Membership, Violation
 from scribble_dsl.geometry.optimum import Optimizer
-from scribble_dsl.geometry.own import OwnBarrier, OwnBody, OwnMarginal
 from scribble_dsl.geometry.routes import Arcs, Signposts
 
 if TYPE_CHECKING:
     from scribble_dsl.checks.verifier import Verification
+    from scribble_dsl.geometry.marginal import Marginal
+    from scribble_dsl.geometry.own import OwnBarrier
     from scribble_dsl.geometry.symbolic import Term
 
 Vector = ArrayLike | Mapping[str, float]
@@ -60,7 +60,7 @@ class Model:
 
             span = description.barrier_span
             formula = to_sympy(description.graph, description.barrier, span)
-            self.own = OwnBarrier.of(formula, self.names, self._aux, description.theta, span)
+            self.own = self._own_barrier(formula, description.theta, span)
 
     def with_barrier(self, expression: Any, theta: float | None = None) -> "Model":
         """The same set with a barrier of your own: a sympy expression in `symbols`."""
@@ -69,7 +69,7 @@ class Model:
         other = copy.copy(self)
         for derived in ("arena", "barrier", "verification"):
             vars(other).pop(derived, None)
-        other.own = OwnBarrier.of(expression, self.names, self._aux, theta, None)
+        other.own = self._own_barrier(expression, theta, None)
         return other
 
     @property
@@ -91,10 +91,15 @@ class Model:
         """The body that learners play in. A user's own barrier has to pass `verify` first."""
         if self.own is None or self.body.unbounded or not self.dimension:
             return self.body
-        report = self.verification
-        if not report.ok:
-            raise RefutedBarrier("no learner will use this barrier", self.own.span, str(report))
-        return OwnBody.of(self.body, self.own, self.own.theta or report.theta_seen)
+        from scribble_dsl.geometry.own import OwnBody
+
+        self.require_verified()
+        return OwnBody.of(self.body, self.own, self.own.theta or self.verification.theta_seen)
+
+    def require_verified(self) -> None:
+        if not self.verification.ok:
+            span = self.own.span if self.own else None
+            raise RefutedBarrier("no learner will use this barrier", span, str(self.verification))
 
     @property
     def dimension(self) -> int:
@@ -158,6 +163,8 @@ class Model:
         >>> parse("var x[3] >= 0; sum(x) == 1").rounded([0.334, 0.333, 0.333], 0.01).tolist()
         [0.34, 0.33, 0.33]
         """
+        from scribble_dsl.geometry import rounding
+
         return rounding.rounded(self.body, self.vector(x), step, self.contains)
 
     def ranges(self, count: int | None = None) -> tuple[Floats, Floats]:
@@ -202,6 +209,11 @@ class Model:
 
         return f"$${notation.page(self.body, self.own)}$$"
 
+    def _own_barrier(self, formula: Any, theta: float | None, span: Span | None) -> "OwnBarrier":
+        from scribble_dsl.geometry.own import OwnBarrier
+
+        return OwnBarrier.of(formula, self.names, self._aux, theta, span)
+
     @property
     def _graph(self) -> Network:
         if self.network is None:
@@ -221,7 +233,9 @@ class Model:
         return Membership(self.description, self.body.scales[: len(self.names)])
 
     @cached_property
-    def _marginal(self) -> Marginal:
+    def _marginal(self) -> "Marginal":
+        from scribble_dsl.geometry.marginal import Marginal
+
         return Marginal(self.body)
 
     @cached_property
@@ -233,6 +247,8 @@ class Barrier:
     """A model's barrier. With auxiliary variables, the numbers are of its minimum over them."""
 
     def __init__(self, model: Model) -> None:
+        from scribble_dsl.geometry.own import OwnMarginal
+
         self._model = model
         self._marginal = OwnMarginal(model.body, model.own) if model.own else model._marginal
 

@@ -7,13 +7,12 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scribble_dsl import checked
 from scribble_dsl.arrays import Floats
-from scribble_dsl.environments.adversary import finite_vector
 from scribble_dsl.geometry import projection
 from scribble_dsl.learners import choice, leaders, loop, paper
 from scribble_dsl.learners.protocol import Options
 from scribble_dsl.model import Model
-from scribble_dsl.store.rules import finite
 
 _ACCURACY = 1e-11  # of a projection
 
@@ -59,7 +58,7 @@ class BanditReduction:
         if self._pending is None:
             raise ValueError("no play is waiting for its loss: call `ask` first")
         x, y = self._pending
-        self.learner.update(self.guesser(finite(loss, "loss", self._told + 1), x, y))
+        self.learner.update(self.guesser(checked.outcome(loss, "loss", self._told + 1), x, y))
         self._pending, self._told = None, self._told + 1
 
     def recommend(self) -> Floats:
@@ -86,8 +85,8 @@ class FTRL:
         return self._point
 
     def update(self, vector: Floats) -> None:
-        checked = finite_vector(vector, len(self._model.names), "a loss vector")
-        self._point = self._follow(vector if isinstance(vector, _Charted) else checked)
+        given = checked.vector(vector, len(self._model.names), "a loss vector")
+        self._point = self._follow(vector if isinstance(vector, _Charted) else given)
 
 
 def _barrier(model: Model, eta: float) -> Follow:
@@ -168,7 +167,7 @@ class DikinGuesser:
 
 def _algorithm_1(model: Model, seed: int) -> paper.Paper:
     """The state of `paper` at x1, for its geometry and its random stream."""
-    return paper.create(model.arena, Options(choice.whole(seed, "the seed", least=0), 1, 1.0))
+    return paper.create(model.arena, Options(checked.whole(seed, "the seed", least=0), 1, 1.0))
 
 
 class _Charted(np.ndarray):

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from scribble_dsl import checked
 from scribble_dsl.arrays import Floats, Integers
-from scribble_dsl.checks.validation import Validation
 from scribble_dsl.environments.bound import estimate_loss_bound
 from scribble_dsl.environments.sources import Oblivious
 from scribble_dsl.geometry.routes import cheapest_anywhere
@@ -15,7 +16,10 @@ from scribble_dsl.learners import choice, loop, methods, paper
 from scribble_dsl.learners.protocol import Options, State
 from scribble_dsl.learners.routed import Routed
 from scribble_dsl.model import Model
-from scribble_dsl.reduction import BanditReduction
+
+if TYPE_CHECKING:
+    from scribble_dsl.checks.validation import Validation
+    from scribble_dsl.reduction import BanditReduction
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,9 @@ class Result:
     losses: Floats  # one a round
     points: Floats | None  # the plays, one a row, if they were kept
     _options: Options = field(repr=False)
-    _state: State | BanditReduction = field(repr=False)
+    _state: "State | BanditReduction" = field(repr=False)
     _hindsight: Hindsight | None = field(repr=False)
-    validation: Validation | None = field(default=None, repr=False)  # if it was asked for
+    validation: "Validation | None" = field(default=None, repr=False)  # if it was asked for
 
     @property
     def rounds(self) -> int:
@@ -91,9 +95,8 @@ class Result:
         """
         if not self._hindsight or self.best is None:
             raise ValueError("a function hides the loss vectors, so the regret is not known")
-        count = min(choice.whole(points, "the number of points", least=1), self.rounds)
-        rounds = np.arange(1, count + 1) * self.rounds // max(count, 1)
-        curves, so_far, done = np.empty((2, count)), np.zeros((2, 1)), 0
+        rounds = spaced_rounds(self.rounds, checked.whole(points, "the number of points", least=1))
+        curves, so_far, done = np.empty((2, len(rounds))), np.zeros((2, 1)), 0
         for vectors, constants in self._hindsight.environment.blocks(self.rounds):
             end = done + len(vectors)
             played = self.losses[done:end] - vectors @ self.best - constants
@@ -159,6 +162,12 @@ class Result:
         if not self._hindsight or point is None:
             return None
         return float(self.losses.sum() - self._hindsight.vector @ point - self._hindsight.constant)
+
+
+def spaced_rounds(last: int, most: int) -> Integers:
+    """Up to `most` evenly spaced rounds, which end with the last."""
+    count = min(last, most)
+    return np.arange(1, count + 1) * last // max(count, 1)
 
 
 def loss_bound(model: Model, environment: Oblivious, rounds: int) -> float:

@@ -14,8 +14,9 @@ from threadpoolctl import threadpool_limits
 
 from scribble_dsl.learners import methods
 from scribble_dsl.model import Model
+from scribble_dsl.record import Progress
 from scribble_dsl.result import Result
-from scribble_dsl.runner import Progress, run
+from scribble_dsl.runner import run
 
 _REHEARSAL = 0.01  # seconds of play from which a method's pace is judged
 _BATCH = 0.5  # seconds of work that make a task worth sending

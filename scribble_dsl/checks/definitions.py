@@ -40,9 +40,8 @@ def _one_of_each(
 ) -> Iterator[tuple[str, Cones, Floats, Any]]:
     if cones.rows:
         yield "linear", lay_out(1, []), slack[[rng.integers(cones.rows)]], _row
-    if cones.blocks is None:
-        return
-    small = cones.blocks[cones.blocks["stop"] - cones.blocks["start"] <= _MOST_ENTRIES]
+    blocks = cones.blocks
+    small = blocks[blocks["stop"] - blocks["start"] <= _MOST_ENTRIES]
     for family in families.FAMILIES:
         if len(candidates := small[small["family"] == family.code]):
             block = rng.choice(candidates)

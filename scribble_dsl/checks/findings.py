@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scribble_dsl.arrays import Floats
+from scribble_dsl.wording import counted
 
 NOT_CONVEX = "not_convex"
 NOT_SELF_CONCORDANT = "not_self_concordant"
@@ -88,7 +89,7 @@ class Verification:
         return "\n".join(lines)
 
     def _headline(self) -> str:
-        points = f"{self.points:,} point{'s' * (self.points != 1)}"
+        points = counted(self.points, "point")
         if self.failures:
             return f"{REFUTED}: {', '.join(failure.kind for failure in self.failures)}"
         if self.proved:

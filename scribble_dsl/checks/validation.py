@@ -15,6 +15,7 @@ from scribble_dsl.geometry.body import Body
 from scribble_dsl.geometry.own import OwnBody
 from scribble_dsl.learners import hybrid, loop, paper, routed, scribble
 from scribble_dsl.learners.protocol import Options, State
+from scribble_dsl.wording import counted
 
 Minimize = Callable[[Floats], Floats]
 
@@ -66,8 +67,7 @@ class Validation:
         return {name: getattr(self, name) for name in names} | {"checks": checks}
 
     def __str__(self) -> str:
-        count = len(self.comparisons)
-        heading = f"{self.verdict}: {count} comparison{'' if count == 1 else 's'} with cvxpy"
+        heading = f"{self.verdict}: {counted(len(self.comparisons), 'comparison')} with cvxpy"
         return "\n  ".join([heading, *map(str, self.comparisons)])
 
 

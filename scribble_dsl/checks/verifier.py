@@ -19,13 +19,12 @@ from scribble_dsl.checks.findings import (
     Verdict,
     Verification,
 )
-from scribble_dsl.cones.tape import Tape
 from scribble_dsl.geometry.body import Body
-from scribble_dsl.geometry.own import OwnBarrier
 
 if TYPE_CHECKING:
     from scribble_dsl.checks.search import Search
     from scribble_dsl.checks.witnesses import Evidence
+    from scribble_dsl.geometry.own import OwnBarrier
 
 __all__ = ["Failure", "Verdict", "Verification", "verify"]
 
@@ -33,7 +32,7 @@ _SLIGHT_EFFORT = 0.2  # for a proved barrier, in which the search has only theta
 
 
 def verify(
-    body: Body, own: OwnBarrier | None = None, *, seed: int = 0, quick: bool = False
+    body: Body, own: "OwnBarrier | None" = None, *, seed: int = 0, quick: bool = False
 ) -> Verification:
     """Judges the user's own barrier for the body or, if there is none, the derived one.
 
@@ -47,11 +46,14 @@ def verify(
     return Verification(_verdicts(failures, proofs, ""), body.theta, theta_seen, failures, points)
 
 
-def _verify_own(body: Body, own: OwnBarrier, rng: np.random.Generator, quick: bool) -> Verification:
+def _verify_own(
+    body: Body, own: "OwnBarrier", rng: np.random.Generator, quick: bool
+) -> Verification:
     from scribble_dsl.checks.composition import prove
     from scribble_dsl.checks.domain import Domain
     from scribble_dsl.checks.search import Search
     from scribble_dsl.checks.witnesses import Evidence
+    from scribble_dsl.cones.tape import Tape
 
     evidence = Evidence(Tape.of([own.expression], own.symbols), own.theta)
     proof = prove(body, own)

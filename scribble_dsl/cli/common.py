@@ -12,6 +12,7 @@ from scribble_dsl.frontends.kset import parse_value
 from scribble_dsl.loading import load
 from scribble_dsl.model import Model
 from scribble_dsl.reports.points import point_rows
+from scribble_dsl.wording import counted
 
 
 def read_model(arguments: Namespace) -> Model:
@@ -25,7 +26,7 @@ def read_model(arguments: Namespace) -> Model:
 
 
 def summary(model: Model) -> str:
-    size = f"{len(model.names):,} variable{'s' * (len(model.names) != 1)}"
+    size = counted(len(model.names), "variable")
     if model.network:
         kept, count = route_facts(model)["links_kept"], model.route_count
         size = f"{kept:,} of {len(model.names):,} links kept, "

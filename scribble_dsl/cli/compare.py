@@ -1,13 +1,11 @@
 """The `compare` command."""
 
-import sys
 from argparse import Namespace
 from itertools import chain
-from pathlib import Path
 
 from scribble_dsl import comparison
 from scribble_dsl.cli.common import read_model, summary
-from scribble_dsl.cli.output import check_destination
+from scribble_dsl.cli.output import check_destinations
 from scribble_dsl.cli.progress import progress_bar
 
 
@@ -16,16 +14,11 @@ def compare(arguments: Namespace) -> int:
     if prints_csv and arguments.json:
         raise ValueError("--csv and --json cannot both be printed: give --csv a file")
     table_file = None if prints_csv else arguments.csv
-    for option, path in [("--csv", table_file), ("--report", arguments.report)]:
-        if path:
-            check_destination(option, path, [arguments.file, arguments.losses, arguments.rewards])
-    if table_file and Path(table_file).resolve() == Path(arguments.report or "").resolve():
-        raise ValueError("--csv and --report name the same file")
+    inputs = [arguments.file, arguments.losses, arguments.rewards]
+    check_destinations({"--csv": table_file, "--report": arguments.report}, inputs)
     model = read_model(arguments)
-    model.center  # noqa: B018 (an unbounded set is the first thing to say)
-    if not model.verification.ok:
-        print(model.verification, file=sys.stderr)
-        return 1
+    model.body.require_bounded()
+    model.require_verified()
 
     with progress_bar() as progress:
         found = comparison.compare(

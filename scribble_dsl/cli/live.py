@@ -13,12 +13,12 @@ from scribble_dsl.cli.routes import written
 from scribble_dsl.errors import ModelError
 from scribble_dsl.frontends.outcomes import read_outcomes
 from scribble_dsl.store import Journal, Told, settle
+from scribble_dsl.wording import listing
 
 if TYPE_CHECKING:
     from scribble_dsl.model import Model
 
 _SETTINGS = ("method", "seed", "rounds", "loss_bound", "exploration", "forget")
-_MOST_NAMES = 10
 
 
 def ask(arguments: Namespace) -> int:
@@ -70,7 +70,7 @@ def migrate(arguments: Namespace) -> int:
     variables = {"kept": move.kept, "added": move.added, "removed": move.removed}
     lines = [
         verdict if move.changed else "The set and the settings are the same: nothing to migrate.",
-        *(f"Variables {what}: {_some(names)}" for what, names in variables.items() if names),
+        *(f"Variables {what}: {listing(names)}" for what, names in variables.items() if names),
         *(f"Setting {name}: from {old} to {new}" for name, (old, new) in move.settings.items()),
         f"Plays kept: {tally(counts)}",
     ]
@@ -106,8 +106,3 @@ def _read_model(arguments: Namespace) -> "Model":
 
 def _settings(arguments: Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in _SETTINGS}
-
-
-def _some(names: list[str]) -> str:
-    rest = len(names) - _MOST_NAMES
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -37,10 +37,16 @@ def aligned(rows: list[list[str]]) -> list[str]:
     return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
 
 
-def check_destination(option: str, path: str, inputs: list[str | None]) -> None:
+def check_destinations(outputs: Mapping[str, str | None], inputs: list[str | None]) -> None:
     """Before the work, so that none of it is lost, and nor is an input."""
-    target = Path(path)
-    if target.exists() and any(Path(i).exists() and target.samefile(i) for i in inputs if i):
-        raise ValueError(f"{option} would overwrite the input {path}")
-    if target.is_dir() or not target.parent.is_dir():
-        raise ValueError(f"cannot write {path}: it is not a file in a folder")
+    taken: dict[Path, str] = {}
+    for option, path in outputs.items():
+        if not path:
+            continue
+        target = Path(path)
+        if target.exists() and any(Path(i).exists() and target.samefile(i) for i in inputs if i):
+            raise ValueError(f"{option} would overwrite the input {path}")
+        if target.is_dir() or not target.parent.is_dir():
+            raise ValueError(f"cannot write {path}: it is not a file in a folder")
+        if (other := taken.setdefault(target.resolve(), option)) != option:
+            raise ValueError(f"{other} and {option} name the same file")

@@ -1,16 +1,15 @@
 """The `run` command."""
 
 import math
-import sys
 from argparse import Namespace
-from pathlib import Path
 
 import scribble_dsl as sd
 from scribble_dsl.cli.common import by_name, read_model, route_facts, summary
-from scribble_dsl.cli.output import check_destination, emit, number
+from scribble_dsl.cli.output import check_destinations, emit, number
 from scribble_dsl.cli.progress import progress_bar
 from scribble_dsl.cli.routes import written
 from scribble_dsl.spreadsheet import write_csv
+from scribble_dsl.wording import counted
 
 # SCRiBLe's regret is of order sqrt(n theta T), so it needs T to be some multiple of n theta.
 _FEW = 10
@@ -18,20 +17,10 @@ _FEW = 10
 
 def run(arguments: Namespace) -> int:
     model = read_model(arguments)
-    model.center  # noqa: B018 (an unbounded set is the first thing to say)
+    model.body.require_bounded()
     inputs = [arguments.file, arguments.losses, arguments.rewards]
-    for option, path in [("--plays", arguments.plays), ("--report", arguments.report)]:
-        if path:
-            check_destination(option, path, inputs)
-    if (
-        arguments.plays
-        and Path(arguments.plays).resolve() == Path(arguments.report or "").resolve()
-    ):
-        raise ValueError("--plays and --report name the same file")
-    verification = model.verification
-    if not verification.ok:
-        print(verification, file=sys.stderr)
-        return 1
+    check_destinations({"--plays": arguments.plays, "--report": arguments.report}, inputs)
+    model.require_verified()
     result, interrupted = play_with_progress(
         model, arguments, keep_points=bool(arguments.plays), validate=arguments.validate
     )
@@ -56,7 +45,7 @@ def run(arguments: Namespace) -> int:
         "method": result.method,
         "dimension": model.dimension,
         "theta": model.theta,
-        "verified": verification.ok,
+        "verified": model.verification.ok,
         f"total_{kind}": outcomes.sum(),
         "regret": result.regret,
         "center_regret": result.center_regret,
@@ -67,8 +56,8 @@ def run(arguments: Namespace) -> int:
     }
     lines = [
         f"Set      {summary(model)}",
-        f"Barrier  {str(verification).splitlines()[0]}",
-        f"Played   {result.rounds:,} rounds with {result.method}"
+        f"Barrier  {str(model.verification).splitlines()[0]}",
+        f"Played   {counted(result.rounds, 'round')} with {result.method}"
         f"{' before Ctrl-C' if interrupted else ''}; mean {kind} {number(outcomes.mean())}",
         f"Regret   {number(result.regret)}; staying at x1 has {number(result.center_regret)}",
         *_kept(result),

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from scribble_dsl.cli.common import read_model
-from scribble_dsl.cli.output import check_destination, emit
+from scribble_dsl.cli.output import check_destinations, emit
 from scribble_dsl.cli.play import play_with_progress
 from scribble_dsl.environments.declared import DeclaredEnvironment
 from scribble_dsl.expressions.description import Description
@@ -21,7 +21,7 @@ def plot(arguments: Namespace) -> int:
         raise ValueError(f"cannot write {image}: its name has to end in {' or '.join(_FORMATS)}")
     if not _LEAST_DPI <= arguments.dpi <= _MOST_DPI:
         raise ValueError(f"--dpi has to be from {_LEAST_DPI} to {_MOST_DPI}, not {arguments.dpi}")
-    check_destination("-o", image, [arguments.file, arguments.losses, arguments.rewards])
+    check_destinations({"-o": image}, [arguments.file, arguments.losses, arguments.rewards])
     model = read_model(arguments)
     pictures.view_of(model, arguments.variables)  # a misspelt name is refused before the run
     asked = arguments.losses or arguments.rewards or arguments.rounds is not None

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from scribble_dsl.cli.output import aligned, check_destination, emit, number, tally
+from scribble_dsl.cli.output import aligned, check_destinations, emit, number, tally
 from scribble_dsl.cli.routes import written
 from scribble_dsl.cli.trend import FEWEST_OUTCOMES, Trend
 from scribble_dsl.spreadsheet import write_csv
@@ -22,7 +22,7 @@ def status(arguments: Namespace) -> int:
         recommended = _recommended(journal)
         route = journal.route(np.array(list(recommended.values()))) if recommended else None
         if arguments.export:
-            check_destination("--export", arguments.export, [arguments.state])
+            check_destinations({"--export": arguments.export}, [arguments.state])
             _export(arguments.export, journal, kind)
         outcomes = [play.outcome for play in journal.history() if play.outcome is not None]
     trend = Trend.of(outcomes, kind)

@@ -19,13 +19,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they go without reference counts, which would cost more than a
 # round does. Sums may be reordered, but NaN and infinity keep their meaning.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
-_INNER = {
-    **_OPTIONS,
-    "pipeline_class": pipelines.Pipeline,
-    "no_cpython_wrapper": True,
+_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "fastmath": {"contract", "reassoc", "nsz"},
     "no_cfunc_wrapper": True,
+    "pipeline_class": pipelines.Pipeline,
 }
+_INNER = {**_OPTIONS, "no_cpython_wrapper": True}
 _LAYERS = ("compiled", "cones", "geometry", "learners")  # the packages with kernels, lowest first
 
 
@@ -36,7 +37,7 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A kernel on the path of every round, where passing a state to it would cost too much."""
+    """A kernel that is copied into its callers, since a call would take longer than it does."""
     return numba.njit(**_INNER, forceinline=True)(function)
 
 
@@ -50,6 +51,7 @@ def generic(signature: Callable[..., Any]) -> Any:
 
     Add a version with `@name.register(Class)`. The choice is made when compiling; unlike a
     function passed as an argument, it can be cached.
+    Any other first argument gets the function's own body.
     """
     versions = functools.singledispatch(signature)
 
@@ -64,12 +66,7 @@ class entry:
     """A function that Python calls. Its machine code is kept on disk."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        # numba looks for changes in the entry's own file alone, and names the cache after it.
-        function.__qualname__ += "_" + _source_digest(function.__module__.split(".")[1])
-        options = {**_OPTIONS, "no_cfunc_wrapper": True, "pipeline_class": pipelines.Pipeline}
-        self._dispatcher = numba.njit(**options)(function)
-        with contextlib.suppress(RuntimeError):  # if no folder can be written to
-            self._dispatcher._cache = pipelines.QuickCache(function)
+        self._function = function
         self._versions: dict[Outline, Callable[..., Any]] = {}
 
     def __call__(self, *arguments: Any) -> Any:
@@ -77,24 +74,40 @@ class entry:
 
     def for_types_of(self, *examples: Any) -> Callable[..., Any]:
         """The machine code itself, which takes arguments like these and does not check them."""
-        if numba.config.DISABLE_JIT:  # for debugging, njit has then left the function as it was
-            return self._dispatcher
         key = tuple(map(outline, examples))
         if (version := self._versions.get(key)) is None:
-            version = self._versions[key] = self._dispatcher.compile(tuple(map(type_of, key)))
+            version = self._versions[key] = self._compile(key)
         return version
 
+    def _compile(self, outlines: Outline) -> Callable[..., Any]:
+        if numba.config.DISABLE_JIT:
+            return self._function
+        return self._dispatcher.compile(tuple(map(type_of, outlines)))
 
-@functools.cache
-def _source_digest(package: str) -> str:
-    """Of every file with kernels that an entry in this package could call."""
-    digest = hashlib.sha256()
-    for name in _LAYERS[: _LAYERS.index(package) + 1]:
-        for path in sorted((Path(__file__).parents[1] / name).glob("*.py")):
+    @functools.cached_property
+    def _dispatcher(self) -> Any:
+        # numba looks for changes in the entry's own file alone, and names the cache after it.
+        function = self._function
+        function.__qualname__ += "_" + _DIGESTS[function.__module__.split(".")[1]]
+        dispatcher = numba.njit(**_OPTIONS)(function)
+        with contextlib.suppress(RuntimeError):  # if no folder can be written to
+            dispatcher._cache = pipelines.QuickCache(function)
+        return dispatcher
+
+
+def _source_digests() -> dict[str, str]:
+    """For each package, of every file with kernels that an entry there could call."""
+    digest, digests = hashlib.sha256(), {}
+    for package in _LAYERS:
+        for path in sorted((Path(__file__).parents[1] / package).glob("*.py")):
             source = path.read_bytes()
-            if name == "cones" or b"compiled" in source:
+            if package in ("compiled", "cones") or b"compiled" in source:
                 digest.update(source)
-    return digest.hexdigest()[:12]
+        digests[package] = digest.hexdigest()[:12]
+    return digests
+
+
+_DIGESTS = _source_digests()  # at once, so that an upgrade cannot lend its name to this code
 
 
 class _CompileNotice(event.Listener):

@@ -69,7 +69,9 @@ class _EntryLibrary(_KernelLibrary):
             if not function.is_declaration:  # it must not read a state before that is laid out
                 function.add_function_attribute("noinline")
         super().finalize()
-        self._shared_module = self._final_module.clone()  # cached as bitcode, and read at each start
+        self._shared_module = (
+            self._final_module.clone()
+        )  # cached as bitcode, and read at each start
         for callee in _callees(self, through=(_InlineLibrary, _KernelLibrary)):
             if isinstance(callee, _KernelLibrary):
                 self._final_module.link_in(callee._get_module_for_linking(), preserve=True)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scribble_dsl import checked
 from scribble_dsl.arrays import Floats
-from scribble_dsl.errors import ModelError
 
 
 class Adversary:
@@ -42,19 +42,8 @@ class Duel:
         for t in range(len(plays)):
             vector = self._function(t + 1, past[:t])
             what = f"the adversary's vector of round {t + 1}"
-            self._chosen[t] = self._sign * finite_vector(vector, plays.shape[1], what)
+            self._chosen[t] = self._sign * checked.vector(vector, plays.shape[1], what)
             yield self._chosen[t : t + 1], constant
 
     def blocks(self, rounds: int) -> Iterator[tuple[Floats, Floats]]:
         yield self._chosen[:rounds], np.zeros(rounds)
-
-
-def finite_vector(given: ArrayLike, size: int, what: str) -> Floats:
-    """What a user's function returned, checked."""
-    try:
-        vector = np.asarray(given, dtype=float).ravel()
-        if len(vector) == size and np.isfinite(vector).all():
-            return vector
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise ModelError(f"{what} has to be {size} finite numbers, one a variable, not {given!r:.80}")

@@ -8,7 +8,6 @@ import numpy as np
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
-from scribble_dsl.frontends.tables import Table, match_columns, read_table
 
 _BLOCK = 1 << 20  # numbers
 
@@ -28,10 +27,10 @@ class TableEnvironment:
     """One row a round, from an array, a DataFrame or a CSV file. Rewards have `sign` -1."""
 
     def __init__(self, table: Any, names: list[str], sign: float = 1.0) -> None:
-        if isinstance(table, str | Path):
-            table = read_table(table)
-        if isinstance(table, Table) or hasattr(table, "columns"):
-            table = match_columns(table, names)
+        if isinstance(table, str | Path) or hasattr(table, "columns"):
+            from scribble_dsl.frontends.tables import match_columns, read_table
+
+            table = match_columns(table if hasattr(table, "columns") else read_table(table), names)
         try:
             self._table, self._sign = np.asarray(table, dtype=float), sign
         except (TypeError, ValueError) as error:

@@ -14,6 +14,7 @@ from scribble_dsl.arrays import Flags, Floats, Integers
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.network import Links
 from scribble_dsl.frontends.limits import Limit
+from scribble_dsl.wording import counted
 
 MAX_LINKS = Limit(10_000, "links in a route for max_links")
 COPIES = Limit(200_000, "copies of links, one for each hop that max_links allows")
@@ -66,8 +67,8 @@ def hop_arcs(links: Links, source: int, target: int, usable: Flags, max_links: i
     before, after = _distances(links, source, target, usable, np.ones(len(usable)))
     if max_links < (fewest := int(before[target])):
         raise ModelError(
-            f"max_links {max_links} is too small: every route has at least {fewest} "
-            f"link{'s' * (fewest != 1)}"
+            f"max_links {max_links} is too small: every route has at least "
+            + counted(fewest, "link")
         )
     # A route leaves each node at most once, so further hops would add only walks.
     most = min(max_links, len(np.unique(links.tails[usable])))

@@ -6,7 +6,7 @@ from typing import Any
 
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.description import Description
-from scribble_dsl.frontends import highs, ine, kset
+from scribble_dsl.frontends import kset
 from scribble_dsl.frontends.text import format_of, read_text
 
 # What word processors and web pages put in place of spaces, minus signs and comparisons.
@@ -27,6 +27,8 @@ def read_model_file(
         raise ModelError(cause, fix="Only a .kset file has parameters.")
     if not text.strip():
         raise ModelError(f"{path} is empty")
+    from scribble_dsl.frontends import highs, ine
+
     lines = text.translate(_PLAIN).splitlines()
     if suffix == ".ine":
         description = ine.read(lines, str(path))

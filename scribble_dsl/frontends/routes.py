@@ -14,7 +14,7 @@ from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.expressions.graph import Graph
 from scribble_dsl.expressions.network import Links, Network
 from scribble_dsl.frontends.arcs import Arcs, forward_arcs, hop_arcs, usable_links
-from scribble_dsl.frontends.wording import nearest
+from scribble_dsl.wording import nearest
 
 
 def describe(links: Links, source: int, target: int, max_links: int | None = None) -> Description:

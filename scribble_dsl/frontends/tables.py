@@ -15,6 +15,7 @@ import numpy as np
 from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
 from scribble_dsl.frontends.cells import Cells, is_number, read_cells
+from scribble_dsl.wording import listing
 
 # Headers of a first column that labels the rows. pandas calls a blank header "Unnamed: 0".
 _INDEX_HEADER = re.compile(r"|#|unnamed: 0|index|id|row|round|step|period|date|timestamp", re.I)
@@ -240,5 +241,4 @@ def _folded(name: str) -> str:
 
 
 def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - 6} more" if len(names) > 6 else ""
-    return ", ".join(f"`{name}`" for name in names[:6]) + more
+    return listing([f"`{name}`" for name in names], most=6)

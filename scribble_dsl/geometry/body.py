@@ -56,9 +56,12 @@ class Body:
     @property
     def center(self) -> Floats:
         """x1, with the auxiliary variables after the played ones."""
+        self.require_bounded()
+        return self.chart.origin
+
+    def require_bounded(self) -> None:
         if self.unbounded:
             raise self.unbounded.at(None)
-        return self.chart.origin
 
     @cached_property
     def scales(self) -> Floats:

@@ -15,6 +15,7 @@ from scribble_dsl.geometry.charts import Chart
 from scribble_dsl.geometry.dense_chart import DenseChart
 from scribble_dsl.geometry.marginal import Marginal
 from scribble_dsl.geometry.own_frame import OwnFrame
+from scribble_dsl.wording import listing
 
 _DERIVED_WEIGHT = 1e-9
 
@@ -40,7 +41,7 @@ class OwnBarrier:
             raise ModelError(f"theta has to be a positive number, not {theta}", span)
         used = {symbol.name for symbol in expression.free_symbols}
         if unknown := sorted(used - {*played, *aux}):
-            known = ", ".join(played[:6]) + ", ..." * (len(played) > 6)
+            known = listing(played)
             raise ModelError(f"the barrier names {unknown[0]}, which is not one of {known}", span)
         if not used:
             raise ModelError("the barrier is constant", span)

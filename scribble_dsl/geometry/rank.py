@@ -5,7 +5,6 @@ import scipy.linalg
 from scipy import sparse
 
 from scribble_dsl.arrays import Floats, Integers
-from scribble_dsl.geometry import saddle
 
 # A row is dependent when this fraction of its length, or less, lies outside the others' span.
 _DEPENDENT = 1e-12
@@ -36,6 +35,8 @@ def pivots(matrix: Floats) -> tuple[Integers, Floats]:
 def _independent_sparse(matrix: sparse.csr_array) -> Integers:
     """A few dense columns would fill the factor in, so they are left out at first. A row that then
     seems to depend on the others does not if those columns leave a residual in it."""
+    from scribble_dsl.geometry import saddle
+
     (height, width), (by_row, by_column) = matrix.shape, balancing(matrix)
     matrix = sparse.diags_array(by_row, format="csr") @ matrix @ sparse.diags_array(by_column)
     is_hub = np.bincount(matrix.indices, minlength=width) > 10 * np.sqrt(height)

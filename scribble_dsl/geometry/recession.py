@@ -9,8 +9,7 @@ from scribble_dsl.errors import ModelError, UnboundedSet
 from scribble_dsl.geometry.hull import Hull
 from scribble_dsl.geometry.linear import LinearProgram, loosest, unit_rows
 from scribble_dsl.geometry.program import Program
-
-_MOST_NAMED = 8
+from scribble_dsl.wording import listing
 
 
 def find_ray(hull: Hull, first_column: int = 0) -> tuple[Floats, Flags]:
@@ -55,9 +54,7 @@ def unbounded(names: list[str], direction: Floats) -> UnboundedSet:
     """The error for a set whose played variables escape along this direction."""
     direction = direction[: len(names)]
     escaping = (np.abs(direction) > 1e-9 * np.abs(direction).max()).nonzero()[0]
-    listed = ", ".join(names[column] for column in escaping[:_MOST_NAMED])
-    if len(escaping) > _MOST_NAMED:
-        listed += f" and {len(escaping) - _MOST_NAMED} more"
+    listed = listing([names[column] for column in escaping])
     first = escaping[0]
     bound = f"{names[first]} {'<= 1000' if direction[first] > 0 else '>= -1000'}"
     return UnboundedSet(
@@ -68,7 +65,7 @@ def unbounded(names: list[str], direction: Floats) -> UnboundedSet:
 
 
 def unbounded_lift(names: list[str], escaping: Flags) -> ModelError:
-    listed = ", ".join(names[column] for column in np.flatnonzero(escaping)[:_MOST_NAMED])
+    listed = listing([names[column] for column in np.flatnonzero(escaping)])
     return ModelError(
         f"the barrier has no centre: the auxiliary {listed} can go on without limit",
         fix="Add bounds on the auxiliary variables that are wide enough to leave the set as it is.",

@@ -11,10 +11,6 @@ from scribble_dsl.learners import protocol
 class Center(NamedTuple):
     point: Floats
 
-    @property
-    def retention(self) -> float:
-        return 1.0
-
     def absorb(self, evidence: protocol.Evidence) -> None:
         """It learns nothing."""
 

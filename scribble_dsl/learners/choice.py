@@ -1,17 +1,19 @@
 """From what the user asked for to a learner at its first round."""
 
 import math
-import numbers
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from scribble_dsl.arrays import Floats
+from scribble_dsl.checked import whole
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.description import Description
 from scribble_dsl.geometry.body import Body
-from scribble_dsl.geometry.own import OwnBarrier
 from scribble_dsl.geometry.routes import Signposts
 from scribble_dsl.learners import methods, routed
 from scribble_dsl.learners.protocol import Options, State
+
+if TYPE_CHECKING:
+    from scribble_dsl.geometry.own import OwnBarrier
 
 
 class Playable(Protocol):
@@ -19,7 +21,7 @@ class Playable(Protocol):
 
     names: list[str]
     description: Description
-    own: OwnBarrier | None
+    own: "OwnBarrier | None"
 
     @property
     def arena(self) -> Body: ...
@@ -63,12 +65,6 @@ def choose_live(model: Playable, **given: Any) -> tuple[str, Options]:
     if not methods.find(method).is_tunable and (options.exploration < 1 or options.forget):
         raise ValueError(f"the method `{method}` would ignore the file's `exploration` or `forget`")
     return method, options
-
-
-def whole(value: Any, what: str, least: int) -> int:
-    if not isinstance(value, numbers.Real) or value % 1 != 0 or value < least:
-        raise ValueError(f"{what} has to be a whole number, at least {least}, not {value!r}")
-    return int(value) if isinstance(value, numbers.Integral) else int(float(value))
 
 
 def check_playable(model: Playable) -> None:

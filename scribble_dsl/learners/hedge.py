@@ -36,10 +36,6 @@ class Hedge(NamedTuple):
     factor: Floats  # of C, the mean of phi phi' under p
     solved: Floats  # one row
 
-    @property
-    def retention(self) -> float:
-        return 1.0
-
     def absorb(self, evidence: protocol.Evidence) -> None:
         self.totals[:] = evidence.rounds * self.vertices[:, : len(evidence.slope)] @ evidence.slope
 
@@ -93,12 +89,7 @@ def _mix(learner: Hedge) -> None:
 
 
 def create(body: Body, options: protocol.Options) -> Hedge:
-    points, horizon, bound = vertices(body), options.rounds, options.loss_bound
-    if horizon is None or bound is None:
-        raise ValueError(
-            "the method `hedge` sets its rate from the horizon and a bound on the size of a loss: "
-            "give rounds= and loss_bound=, or use `scribble`, which needs neither"
-        )
+    points, (horizon, bound) = vertices(body), options.horizon_and_bound("hedge")
     features = _features(body, points)
     count, d = features.shape
     design, g = _optimal_design(features)

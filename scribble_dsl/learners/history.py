@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.learners.protocol import Evidence, State
+from scribble_dsl.learners.protocol import Evidence, State, retention_of
 
 Epoch = tuple[Sequence[str], Floats, Floats]  # a set's names, its plays one a row, and their losses
 
@@ -32,7 +32,7 @@ def absorb(state: State, names: Sequence[str], epochs: Sequence[Epoch]) -> None:
     if not any(losses.any() for losses in centred):
         return
     ages = np.arange(sum(map(len, centred)))[::-1]
-    weights = np.sqrt(state.retention**ages)
+    weights = np.sqrt(retention_of(state) ** ages)
     moves, losses = np.vstack(blocks) * weights[:, None], np.concatenate(centred) * weights
     slope = _ridge(moves, losses)
     rounds = float(weights @ weights)

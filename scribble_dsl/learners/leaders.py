@@ -29,10 +29,6 @@ class Leader(NamedTuple):
     sizes: Any  # one SIZES: of the loss vectors, in the regulariser's norm
     point: Floats  # in all the columns
 
-    @property
-    def retention(self) -> float:
-        return 1.0
-
     def absorb(self, evidence: protocol.Evidence) -> None:
         """Only a run can show it loss vectors, and a run has no earlier sets."""
 

@@ -41,10 +41,6 @@ class Paper(NamedTuple):
     eigen: Eigenproblem
     direction: Directions
 
-    @property
-    def retention(self) -> float:
-        return 1.0
-
     def absorb(self, evidence: protocol.Evidence) -> None:
         self.estimates[:] = evidence.rounds * self.at.pull(evidence.slope)
         settle(self.at, self.eta * self.estimates)
@@ -128,6 +124,10 @@ def create(body: Body, options: protocol.Options, exact: bool = True) -> Paper:
     )
     direction = at.blank_directions(1)
     return Paper(at, np.zeros(size), eta, exact, random.seeded(options.seed), eigen, direction)
+
+
+def with_one_step(body: Body, options: protocol.Options) -> Paper:
+    return create(body, options, exact=False)
 
 
 def regret_bound(body: Body, rounds: int) -> float | None:

@@ -31,10 +31,6 @@ class BanditPgd(NamedTuple):
     draws: Floats
     target: Floats
 
-    @property
-    def retention(self) -> float:
-        return 1.0
-
     def absorb(self, evidence: protocol.Evidence) -> None:
         played = self.axes[:, : len(self.target)]
         drift = self.rate * self.shrink * evidence.rounds / len(played)

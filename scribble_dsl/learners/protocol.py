@@ -43,9 +43,6 @@ class Evidence:
 class State(Protocol):
     """What Python asks of a learner."""
 
-    @property
-    def retention(self) -> float: ...
-
     def blank_ticket(self) -> Floats: ...
 
     def absorb(self, evidence: Evidence) -> None:
@@ -53,6 +50,11 @@ class State(Protocol):
 
     def recommend(self) -> Floats:
         """The point to settle on: the played variables, and perhaps auxiliary ones after them."""
+
+
+def retention_of(learner: State) -> float:
+    """A learner that forgets has a `retention`."""
+    return getattr(learner, "retention", 1.0)
 
 
 @generic

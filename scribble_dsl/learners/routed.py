@@ -32,7 +32,7 @@ class Routed(NamedTuple):
 
     @property
     def retention(self) -> float:
-        return float(self.inner.retention)
+        return protocol.retention_of(self.inner)
 
     def absorb(self, evidence: protocol.Evidence) -> None:
         self.inner.absorb(evidence)

@@ -67,7 +67,7 @@ def view_of(model: Model, variables: str | Sequence[str] | None) -> views.View |
         if variables is not None:
             raise ValueError("routes are drawn as their network, so there are no variables to pick")
         return None
-    model.center  # noqa: B018 (an unbounded set is the first thing to say)
+    model.body.require_bounded()
     if not model.dimension:
         raise ValueError("K is a single point, so there is nothing to draw")
     return views.choose(model, variables)

@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from scribble_dsl.result import Result
+    from scribble_dsl.wording import counted
+from scribble_dsl.result import Result
 
 INK, GREY, BLUE, GREEN, ORANGE = "#22303c", "#7d8b97", "#1f5fa8", "#1b9e77", "#d95f02"
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # for text with a user's names
@@ -31,7 +32,7 @@ def figure_of(axes: Axes) -> Figure:
 
 
 def run_title(result: Result) -> str:
-    return f"{result.rounds:,} round{'' if result.rounds == 1 else 's'} of {result.method}"
+    return f"{counted(result.rounds, 'round')} of {result.method}"
 
 
 def shortened(name: str) -> str:

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from scribble_dsl.arrays import Floats, Integers
-from scribble_dsl.result import Result
+from scribble_dsl.result import Result, spaced_rounds
 
 _MOST_ROUNDS = 600
 _MOST_NUMBERS = 1_000_000  # in one block of plays
@@ -25,7 +25,7 @@ class Trajectory:
 
     def stretches(self, most: int) -> tuple[Integers, Floats]:
         """Where each of up to `most` stretches of the run ends, and the mean play within it."""
-        kept = _spaced(len(self.rounds), most) - 1
+        kept = spaced_rounds(len(self.rounds), most) - 1
         ends, sums = self.rounds[kept], self.sums[kept]
         return ends, np.diff(sums, axis=0, prepend=0) / np.diff(ends, prepend=0)[:, None]
 
@@ -42,13 +42,8 @@ def trajectory(result: Result) -> Trajectory | None:
     return _known[result]
 
 
-def _spaced(last: int, most: int) -> Integers:
-    count = min(last, most)
-    return np.arange(1, count + 1) * last // max(count, 1)
-
-
 def _thinned(blocks: Iterable[Floats], length: int, size: int) -> Trajectory | None:
-    rounds = _spaced(length, min(_MOST_ROUNDS, 1 + _MOST_NUMBERS // size))
+    rounds = spaced_rounds(length, min(_MOST_ROUNDS, 1 + _MOST_NUMBERS // size))
     plays, sums, total, done = [], [], np.zeros(size), 0
     for block in blocks:
         due = rounds[(done < rounds) & (rounds <= done + len(block))] - done

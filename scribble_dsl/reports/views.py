@@ -1,6 +1,5 @@
 """Which one or two linear functions of the variables a picture shows."""
 
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from scribble_dsl.arrays import Flags, Floats
 from scribble_dsl.model import Model
+from scribble_dsl.wording import nearest
 
 CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, np.sqrt(0.75)]])
 _TIED = 1e-12  # one less the squared correlation, in the Dikin ellipsoid, of variables on a line
@@ -57,7 +57,7 @@ def _columns(model: Model, variables: str | Sequence[str]) -> list[int]:
     names = _split_names(variables, model.names) if isinstance(variables, str) else list(variables)
     for name in names:
         if name not in model.names:
-            near = difflib.get_close_matches(str(name), model.names, n=3) or model.names[:3]
+            near = nearest(str(name), model.names, count=3) or model.names[:3]
             raise ValueError(f"{name!r} is not a variable; there are {', '.join(near)}")
     if len(names) not in (1, 2) or len(set(names)) < len(names):
         raise ValueError(f"a picture shows one variable or two different ones, not {names}")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from scribble_dsl import checked
 from scribble_dsl.arrays import Floats
 from scribble_dsl.errors import ModelError
 from scribble_dsl.learners.choice import Playable, choose_live, start
@@ -155,7 +156,7 @@ class Journal:
             for given, kind, value in outcomes:
                 id = rules.identifier(given)
                 rules.check_kind(kind, log.head.kind, id)
-                log.head.kind, value = kind, rules.finite(value, kind, id)
+                log.head.kind, value = kind, checked.outcome(value, kind, id)
                 if (play := log.find(id)) is None:
                     raise rules.unknown(id)
                 if seen.setdefault(id, value) != value:

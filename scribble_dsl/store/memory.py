@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from scribble_dsl import checked
 from scribble_dsl.arrays import Floats
 from scribble_dsl.store import rules
 from scribble_dsl.store.live import Live
@@ -33,7 +34,7 @@ class Memory:
             id = rules.identifier(id)
         if kind != self._kind:
             rules.check_kind(kind, self._kind, id)
-        value = rules.finite(value, kind, id)
+        value = checked.outcome(value, kind, id)
         if id not in self._plays:
             raise rules.unknown(id)
         self._kind = kind

@@ -31,16 +31,6 @@ def identifier(given: Any) -> Id:
     return int(text) if _WHOLE.fullmatch(text) else text
 
 
-def finite(value: Any, kind: str, id: Id) -> float:
-    try:
-        if math.isfinite(value):
-            return float(value)
-        shown = "NaN" if math.isnan(value) else "infinite"
-    except (TypeError, OverflowError):
-        shown = f"{value!r:.60}"
-    raise ValueError(f"the {kind} of play {id} is {shown}; it has to be one finite number")
-
-
 def check_kind(kind: str, so_far: str | None, id: Id) -> None:
     if kind not in SIGNS:
         raise ValueError(f"an outcome is a loss or a reward, not {kind!r}")

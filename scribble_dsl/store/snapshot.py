@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from scribble_dsl.errors import ModelError
-from scribble_dsl.learners import methods
+from scribble_dsl.geometry import own_frame, sparse  # noqa: F401 (see `_declared`)
+from scribble_dsl.learners import methods, routed  # noqa: F401
 from scribble_dsl.store.checksums import Damaged, seal, unseal
 
 # Raise this when a field of a learner or of a ticket changes its meaning but not its name or type.
@@ -109,7 +110,9 @@ def _outline(kind: Any) -> list[str]:
 
 
 def _declared() -> dict[str, Any]:
-    """The NamedTuple classes and record types of the modules that `methods` has imported."""
+    """The NamedTuple classes and record types that a learner can be made of."""
+    for method in methods.METHODS.values():
+        method.module()
     return {
         f"{module.removeprefix(_ROOT + '.')}.{name}": value
         for module in list(sys.modules)

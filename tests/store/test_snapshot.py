@@ -7,7 +7,6 @@ import pytest
 import scribble_dsl as sd
 from scribble_dsl.compiled.states import outline
 from scribble_dsl.learners import methods
-from scribble_dsl.compiled.states import outline
 from scribble_dsl.learners.choice import choose, start
 from scribble_dsl.store import snapshot
 from scribble_dsl.store.checksums import Damaged

@@ -11,7 +11,7 @@ from scribble_dsl.expressions.calls import Call, axis_of
 from scribble_dsl.expressions.expression import Expression, add
 from scribble_dsl.expressions.functions import FUNCTIONS, Function, find
 from scribble_dsl.frontends.kset.values import Array, Axis, Members, align, finite, matching
-from scribble_dsl.frontends.wording import suggest
+from scribble_dsl.wording import suggest
 
 DRAWS: dict[str, Function] = {"normal": signals.normal, "uniform": signals.uniform}
 _ENTRYWISE = {"*": operators.multiply, "/": operators.divide, "^": operators.power}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,13 +11,15 @@ from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.expression import Expression, describe_shape
 from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset.values import Array, Members, matching, stack
-from scribble_dsl.frontends.tables import read_table
-from scribble_dsl.frontends.wording import listing
+from scribble_dsl.wording import listing
+
+if TYPE_CHECKING:
+    from scribble_dsl.frontends.tables import Table
 
 
 def csv(path: Path) -> Array:
     """The table's numbers, labelled by its header and by its leading column of names."""
-    table = read_table(path, all_data=True)
+    table = _table(path)
     height, width = table.values.shape
     rows = _labels(table.rows) if table.rows else None
     header = _labels(table.columns) if table.columns else None
@@ -27,12 +29,18 @@ def csv(path: Path) -> Array:
     return Array(Expression.constant(table.values), (rows, header))
 
 
+def _table(path: Path) -> "Table":
+    from scribble_dsl.frontends.tables import read_table
+
+    return read_table(path, all_data=True)
+
+
 def _labels(names: Sequence[str]) -> Members | None:
     return Members(names) if len(set(names)) == len(names) else None
 
 
 def columns(path: Path) -> Members:
-    names = read_table(path, all_data=True).columns
+    names = _table(path).columns
     if names is None:
         fix = "Add a first row of names, or number the columns with a range such as 1..n."
         raise ModelError(f"{path.name} has no header to take names from", fix=fix)

@@ -9,7 +9,7 @@ from scribble_dsl.expressions import signals
 from scribble_dsl.expressions.calls import Call
 from scribble_dsl.expressions.expression import Expression, check_size, describe_shape
 from scribble_dsl.frontends.kset.values import Array, Axis, Member, Members
-from scribble_dsl.frontends.wording import suggest
+from scribble_dsl.wording import suggest
 
 # One member, several, a value that changes with the round, or None for the whole axis.
 Index = Member | Members | Expression | None

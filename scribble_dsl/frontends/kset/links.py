@@ -2,14 +2,19 @@
 
 import functools
 from contextlib import suppress
+from pathlib import Path
 
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.expressions.network import Links
-from scribble_dsl.frontends.graphs.edge_lists import split_link
+from scribble_dsl.frontends import graphs
+from scribble_dsl.frontends.graphs.edge_lists import from_names, split_link
+from scribble_dsl.frontends.kset import selection
+from scribble_dsl.frontends.kset.source import Node, kind
 from scribble_dsl.frontends.kset.values import Array, Member, Members
+from scribble_dsl.frontends.kset.walker import Walker
 from scribble_dsl.frontends.routes import find_node, link_names
-from scribble_dsl.frontends.wording import listing, suggest
+from scribble_dsl.wording import listing, suggest
 
 
 class LinkSet(Members):
@@ -49,3 +54,18 @@ class LinkSet(Members):
             return member
         tail, head, copy = ends
         return f"{self._id(tail)}->{self._id(head)}{copy}"
+
+
+def graph(walker: Walker, node: Node) -> LinkSet:
+    """From a file's name or a set of links. In braces, a link may stand twice."""
+    if kind(node) == "STRING":
+        name = str(walker.value(node))
+        links = walker.read(graphs.read, name)
+        for path in graphs.companions(walker.folder / name):
+            walker.files_read[str(Path(name).with_name(path.name))] = path.read_bytes()
+        return LinkSet(links)
+    names = selection.listed(walker, node) if kind(node) == "members" else walker.data(node)
+    if isinstance(names, Array | str):
+        fix = 'Write "net.tntp", {s->a, a->t} or columns("delays.csv").'
+        raise ModelError("a graph is needed here", walker.source.span(node), fix)
+    return LinkSet(from_names(names.order if isinstance(names, Members) else names))

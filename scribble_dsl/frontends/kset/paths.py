@@ -10,7 +10,10 @@ from scribble_dsl.expressions.description import Constraint, Description, Origin
 from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.expressions.network import Links
 from scribble_dsl.frontends.arcs import component_order
-from scribble_dsl.frontends.routes import add_routes
+from scribble_dsl.frontends.kset import selection
+from scribble_dsl.frontends.kset.source import Node, parts
+from scribble_dsl.frontends.kset.walker import Walker
+from scribble_dsl.frontends.routes import add_routes, find_node
 
 _ON_AVERAGE = "each play is one whole route, so it could hold only on average"
 
@@ -76,8 +79,31 @@ class PathVariable:
             raise ModelError(cause, constraint.origin.span, fix)
         return np.isin(self.x.symbols, expression.symbols)
 
+    @staticmethod
+    def not_alone(name: str) -> ModelError:
+        """The error for any variable or second path beside a path."""
+        cause = f"{name} cannot stand beside a path: whatever ties them, {_ON_AVERAGE}"
+        return ModelError(cause, fix="Keep one path in the file, and no other variable.")
 
-def not_alone(name: str) -> ModelError:
-    """The error for any variable or second path beside a path."""
-    cause = f"{name} cannot stand beside a path: whatever ties them, {_ON_AVERAGE}"
-    return ModelError(cause, fix="Keep one path in the file, and no other variable.")
+
+def declare(walker: Walker, statement: Node) -> PathVariable:
+    _, name, _, graph_name, _, start, _, end, *limit = parts(statement)
+    scope, source = walker.scope, walker.source
+    for played in (True, False):
+        if others := scope.graph.variables(played)[0]:
+            raise PathVariable.not_alone(others[0])
+    if not (graph := scope.find_graph(str(graph_name))):
+        fix = f'Declare it above, as in graph {graph_name} = "net.tntp".'
+        raise ModelError(f"{graph_name} is not a graph", source.span(graph_name), fix)
+    first, last = (_node(walker, graph.links, node) for node in (start, end))
+    max_links = walker.integer(limit[-1], "max_links") if limit else None
+    x = scope.variable(str(name), [graph], source.span(name), played=True)
+    origin = Origin(None, source.span(statement), source.quote(statement))
+    return PathVariable(str(name), x.expression, graph.links, first, last, max_links, origin)
+
+
+def _node(walker: Walker, links: Links, node: Node) -> int:
+    try:
+        return find_node(links, selection.node_name(walker, node))
+    except ModelError as error:
+        raise error.at(walker.source.span(node)) from None

@@ -3,17 +3,20 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from scribble_dsl.errors import ModelError, Span
 from scribble_dsl.expressions.expression import Expression, check_size
 from scribble_dsl.expressions.functions import find
 from scribble_dsl.expressions.graph import Application, Graph
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.kset.links import LinkSet
 from scribble_dsl.frontends.kset.mistakes import INTEGER_WORDS, INTEGERS, RELAX
 from scribble_dsl.frontends.kset.symmetry import Symmetry
 from scribble_dsl.frontends.kset.values import Array, Member, Members, Value
-from scribble_dsl.frontends.wording import listing, suggest
+from scribble_dsl.wording import listing, suggest
+
+if TYPE_CHECKING:
+    from scribble_dsl.frontends.kset.links import LinkSet
 
 _CONSTANTS = {"pi": math.pi, "π": math.pi, "inf": math.inf, "infinity": math.inf, "∞": math.inf}
 
@@ -49,6 +52,10 @@ class Scope:
         elif isinstance(value, Array):
             self.store(value.expression)
         self.values[name], self._places[name] = value, span
+
+    def find_graph(self, name: str) -> "LinkSet | None":
+        value = self.find(name)
+        return next((graph for graph in self.graphs if graph is value), None)
 
     def find(self, name: str) -> Value | None:
         if name in self.indices:

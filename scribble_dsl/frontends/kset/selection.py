@@ -1,13 +1,9 @@
-"""The syntax that names members: sets, subscripts, graphs and their links."""
-
-from pathlib import Path
+"""The syntax that names members: sets, subscripts, nodes and links."""
 
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.calls import snapped
-from scribble_dsl.frontends import graphs, limits
-from scribble_dsl.frontends.graphs.edge_lists import from_names
+from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset import indexing, mistakes, tokens
-from scribble_dsl.frontends.kset.links import LinkSet
 from scribble_dsl.frontends.kset.source import Node, items, kind, parts
 from scribble_dsl.frontends.kset.values import Array, Member, Members, Value
 from scribble_dsl.frontends.kset.walker import Walker
@@ -20,15 +16,15 @@ def between(walker: Walker, node: Node) -> Value:
 
 
 def members(walker: Walker, node: Node) -> Value:
-    return Members(_listed(walker, node))
+    return Members(listed(walker, node))
 
 
-def _listed(walker: Walker, node: Node) -> list[Member]:
+def listed(walker: Walker, node: Node) -> list[Member]:
     """A bare word names itself, unless it is a loop's index or a param among numbers."""
-    listed = items(parts(node)[1:-1])
-    numeric = any(kind(item) not in ("NAME", "STRING", "link") for item in listed)
+    written = items(parts(node)[1:-1])
+    numeric = any(kind(item) not in ("NAME", "STRING", "link") for item in written)
     members: list[Member] = []
-    for item in listed:
+    for item in written:
         known = item in walker.scope.indices or (numeric and item in walker.scope.values)
         index = str(item) if kind(item) == "NAME" and not known else index_of(walker, item, None)
         if not isinstance(index, Member | Members):
@@ -47,9 +43,9 @@ def indexed(walker: Walker, node: Node) -> Value:
     if kind(subscript) == "POSITION":
         indices: list[indexing.Index] = [tokens.position(subscript)]
     else:
-        listed = items(parts(subscript)[1:-1])
-        axes = array.axes + (None,) * len(listed)  # too many indices are refused below
-        indices = [index_of(walker, item, axis) for item, axis in zip(listed, axes, strict=False)]
+        given = items(parts(subscript)[1:-1])
+        axes = array.axes + (None,) * len(given)  # too many indices are refused below
+        indices = [index_of(walker, item, axis) for item, axis in zip(given, axes, strict=False)]
     if len(indices) == len(array.axes) == 1 and isinstance(indices[0], Member):
         place = indexing.place_of(indices[0], array.axes[0], array.expression.size)
         return Array(array.expression.entry(place), ())
@@ -77,21 +73,6 @@ def index_of(walker: Walker, node: Node, axis: Members | None) -> indexing.Index
     return value.expression
 
 
-def graph(walker: Walker, node: Node) -> LinkSet:
-    """From a file's name or a set of links. In braces, a link may stand twice."""
-    if kind(node) == "STRING":
-        name = str(walker.value(node))
-        links = walker.read(graphs.read, name)
-        for path in graphs.companions(walker.folder / name):
-            walker.files_read[str(Path(name).with_name(path.name))] = path.read_bytes()
-        return LinkSet(links)
-    names = _listed(walker, node) if kind(node) == "members" else walker.data(node)
-    if isinstance(names, Array | str):
-        fix = 'Write "net.tntp", {s->a, a->t} or columns("delays.csv").'
-        raise ModelError("a graph is needed here", walker.source.span(node), fix)
-    return LinkSet(from_names(names.order if isinstance(names, Members) else names))
-
-
 def node_name(walker: Walker, node: Node) -> str:
     """A bare word names itself, unless it is a loop's index, or a param and no graph's node."""
     word, known = str(node), walker.scope.graphs
@@ -114,8 +95,7 @@ def link(walker: Walker, node: Node) -> Value:
 
 def link_data(walker: Walker, node: Node) -> Value:
     name, dot, column = parts(node)
-    graph = walker.scope.find(str(name))
-    if isinstance(graph, LinkSet):
+    if graph := walker.scope.find_graph(str(name)):
         return graph.data(str(column))
     span = walker.source.span(name)
     fix = f'Link data such as {name}.{column} follow a line graph {name} = "net.tntp".'

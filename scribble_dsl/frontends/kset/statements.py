@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scribble_dsl.errors import ModelError, Span
 from scribble_dsl.expressions import symbolic
@@ -20,19 +20,18 @@ from scribble_dsl.frontends import limits
 from scribble_dsl.frontends.kset import (
     data,
     mistakes,
-    paths,
     relations,
-    selection,
     settings,
     syntax,
     tokens,
 )
 from scribble_dsl.frontends.kset.evaluator import Evaluator
-from scribble_dsl.frontends.kset.links import LinkSet
 from scribble_dsl.frontends.kset.source import Node, Source, contains, items, kind, parts
 from scribble_dsl.frontends.kset.values import Array, Members, Value, finite
-from scribble_dsl.frontends.routes import find_node
-from scribble_dsl.frontends.wording import listing, suggest
+from scribble_dsl.wording import listing, suggest
+
+if TYPE_CHECKING:
+    from scribble_dsl.frontends.kset.paths import PathVariable
 
 # The statements in which nothing may change with the round, as errors call them.
 _FIXED = {
@@ -56,7 +55,7 @@ class Reader:
         self.description = Description(self.scope.graph, [])
         self.params: list[str] = []
         self.theta_span: Span | None = None
-        self.path: paths.PathVariable | None = None
+        self.path: PathVariable | None = None
 
     def read(self) -> Description:
         postponed = []  # links that are closed above their path
@@ -134,7 +133,7 @@ class Reader:
                 if previous != "declared" and name.lower() in mistakes.INTEGER_WORDS:
                     raise ModelError(mistakes.INTEGERS, span, mistakes.RELAX)
                 if self.path:
-                    raise paths.not_alone(name).at(span)
+                    raise self.path.not_alone(name).at(span)
                 group = group if previous == "declared" else {}
                 group[name] = self.scope.variable(name, self._sets(part), span, played)
                 if played:
@@ -175,36 +174,20 @@ class Reader:
         return given
 
     def _graph(self, statement: Node) -> None:
+        from scribble_dsl.frontends.kset import links
+
         _, name, _, body = parts(statement)
-        graph = selection.graph(self.evaluator, body)
+        graph = links.graph(self.evaluator, body)
         self.scope.declare(str(name), graph, self.source.span(name))
         self.scope.graphs.append(graph)
 
     def _path(self, statement: Node) -> None:
-        _, name, _, graph_name, _, start, _, end, *limit = parts(statement)
+        from scribble_dsl.frontends.kset import paths
+
         self.scope.note_var()
         if self.path:
-            raise paths.not_alone("a second path")
-        for played in (True, False):
-            if others := self.scope.graph.variables(played)[0]:
-                raise paths.not_alone(others[0])
-        graph = self.scope.find(str(graph_name))
-        if not isinstance(graph, LinkSet):
-            fix = f'Declare it above, as in graph {graph_name} = "net.tntp".'
-            raise ModelError(f"{graph_name} is not a graph", self.source.span(graph_name), fix)
-        source, target = self._node(graph, start), self._node(graph, end)
-        max_links = self.evaluator.integer(limit[-1], "max_links") if limit else None
-        x = self.scope.variable(str(name), [graph], self.source.span(name), played=True)
-        origin = Origin(None, self.source.span(statement), self.source.quote(statement))
-        self.path = paths.PathVariable(
-            str(name), x.expression, graph.links, source, target, max_links, origin
-        )
-
-    def _node(self, graph: LinkSet, node: Node) -> int:
-        try:
-            return find_node(graph.links, selection.node_name(self.evaluator, node))
-        except ModelError as error:
-            raise error.at(self.source.span(node)) from None
+            raise self.path.not_alone("a second path")
+        self.path = paths.declare(self.evaluator, statement)
 
     def _alias(self, statement: Node) -> None:
         _, name, _, body = parts(statement)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions.expression import Expression, concatenate, describe_shape
 from scribble_dsl.frontends import limits
-from scribble_dsl.frontends.wording import listing
+from scribble_dsl.wording import listing
 
 Member = str | int | float
 

@@ -2,9 +2,7 @@
 
 import difflib
 import itertools
-from collections.abc import Iterable
-
-_MOST_LISTED = 8
+from collections.abc import Iterable, Sized
 
 
 def nearest(word: str, known: Iterable[str], count: int = 1) -> list[str]:
@@ -20,6 +18,11 @@ def suggest(word: str, known: Iterable[str]) -> str | None:
     return f"Did you mean {found[0]}?" if found else None
 
 
-def listing(words: Iterable[object]) -> str:
-    shown = [str(word) for word in itertools.islice(words, _MOST_LISTED + 1)]
-    return ", ".join(shown[:_MOST_LISTED]) + (", ..." if len(shown) > _MOST_LISTED else "")
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listing(words: Iterable[object], most: int = 8) -> str:
+    shown = [str(word) for word in itertools.islice(words, most + 1)]
+    rest = f" and {len(words) - most:,} more" if isinstance(words, Sized) else ", ..."
+    return ", ".join(shown[:most]) + rest * (len(shown) > most)
