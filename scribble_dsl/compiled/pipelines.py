@@ -16,17 +16,13 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase
 from numba.core.compiler_machinery import PassManager
 
-# Kernels have no closures, `with` blocks or array expressions, which the other passes look for.
+# numba's other passes look for what kernels lack: closures, array expressions, reference counts.
 _PASSES = (
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
     untyped_passes.IRProcessing,
-    untyped_passes.DeadBranchPrune,
     untyped_passes.GenericRewrites,
-    untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
-    typed_passes.PreLowerStripPhis,
-    typed_passes.IRLegalization,
     typed_passes.AnnotateTypes,
     typed_passes.NativeLowering,
     typed_passes.NoPythonBackend,
@@ -53,7 +49,8 @@ class _KernelLibrary(_InlineLibrary):
             if not isinstance(callee, _KernelLibrary):
                 self._final_module.link_in(callee._get_module_for_linking(), preserve=True)
         settings = llvm.create_pipeline_tuning_options(speed_level=2)
-        settings.loop_unrolling = settings.slp_vectorization = False
+        # These make more code, which takes longer to compile and was no faster.
+        settings.loop_unrolling = settings.loop_interleaving = settings.slp_vectorization = False
         builder = llvm.create_pass_builder(self._codegen._tm, settings)
         builder.getModulePassManager().run(self._final_module, builder)
         super().finalize()

@@ -12,7 +12,7 @@ import numpy as np
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled import random
-from scribble_dsl.compiled.jit import entry, inline
+from scribble_dsl.compiled.jit import inline
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.learners import protocol, residuals, scribble, thompson
 
@@ -23,6 +23,7 @@ SCORE = np.dtype(
         ("lead", np.float64),  # an unbiased estimate of Thompson's total loss less SCRiBLe's
         ("squares", np.float64),  # about the sum of its terms' squares: see `_tell`
         ("told", np.float64),
+        ("share", np.float64),  # p
     ]
 )
 
@@ -47,14 +48,14 @@ class Hybrid(NamedTuple):
         return np.concatenate([[0.0], self.sampler.blank_ticket(), self.guard.blank_ticket()])
 
     def recommend(self) -> Floats:
-        return (self.guard if _share_of(self) > 0.5 else self.sampler).recommend()
+        return (self.guard if self.score["share"][0] > 0.5 else self.sampler).recommend()
 
 
 def create(body: Body, options: protocol.Options) -> Hybrid:
     return Hybrid(
         thompson.create(body, options),
         scribble.create(body, options),
-        np.zeros(1, SCORE),
+        np.array([(0.0, 0.0, 0.0, _FLOOR)], SCORE),
         np.zeros(1, residuals.GAUGE),
         random.seeded(options.seed, branch=3),
     )
@@ -62,7 +63,7 @@ def create(body: Body, options: protocol.Options) -> Hybrid:
 
 @protocol.ask.register(Hybrid)
 def _ask(learner: Hybrid, play: Floats, ticket: Floats) -> None:
-    p, split = _share(learner), 1 + len(learner.sampler.slope)
+    p, split = learner.score[0].share, 1 + len(learner.sampler.slope)
     if random.uniform(learner.stream) < p:
         protocol.ask(learner.guard, play, ticket[split:])
         thompson.describe(learner.sampler, play, ticket[1:split])
@@ -75,11 +76,8 @@ def _ask(learner: Hybrid, play: Floats, ticket: Floats) -> None:
 
 @protocol.tell.register(Hybrid)
 def _tell(learner: Hybrid, ticket: Floats, loss: float) -> None:
-    score, split, retention = (
-        learner.score[0],
-        1 + len(learner.sampler.slope),
-        learner.guard.retention,
-    )
+    score, split = learner.score[0], 1 + len(learner.sampler.slope)
+    retention = learner.guard.retention
     protocol.tell(learner.sampler, ticket[1:split], loss)
     if ticket[0] < 0:
         protocol.tell(learner.guard, ticket[split:], loss)
@@ -89,20 +87,14 @@ def _tell(learner: Hybrid, ticket: Floats, loss: float) -> None:
     rarity = max(1.0, _FLOOR * ticket[0])
     score.squares = retention * score.squares + term * term / rarity
     score.told = retention * score.told + 1
+    score.share = _share(score, learner.gauge[0])
 
 
 @inline
-def _share(learner: Hybrid) -> float:
+def _share(score: Any, gauge: Any) -> float:
     """p: between the floor, where it starts, and 1 - 1 / sqrt(t)."""
-    score = learner.score[0]
     if not score.lead > 0:
         return _FLOOR
-    gauge = learner.gauge[0]
     eta = 1 / math.sqrt(score.squares + score.told * (gauge.largest / gauge.unit) ** 2)
     odds = _FLOOR / (1 - _FLOOR) * math.exp(min(50.0, eta * score.lead))
     return max(_FLOOR, min(odds / (1 + odds), 1 - 1 / math.sqrt(score.told)))
-
-
-@entry
-def _share_of(learner: Hybrid) -> float:
-    return _share(learner)

@@ -1,12 +1,12 @@
-import numba
 import numpy as np
 import pytest
 
+from scribble_dsl.compiled.jit import entry
 from scribble_dsl.geometry import oracles
 from tests import sets
 
 
-@numba.njit
+@entry
 def find_lowest(oracle, cost, out):
     oracles.lowest(oracle, cost, 1e-7, out)
 
