@@ -100,6 +100,7 @@ def test_ctrl_c_reports_the_rounds_so_far(tmp_path):
 import signal, sys, tqdm
 from scribble_dsl.cli import main
 signal.signal({signal.SIGINT:d}, signal.default_int_handler)
+sys.stderr.isatty = lambda: True
 tqdm.tqdm.update = lambda bar, n: signal.raise_signal({signal.SIGINT:d})
 sys.exit(main(["run", "model.kset", "--rounds", "1e6"]))
 """

@@ -19,11 +19,11 @@ class Fault:
     beyond_data: bool = False  # far outside its table, unlike the 0 of mod(round, n)
 
 
-def find_fault(steps: list[Step], loss: AffineMap, trace: Trace, member: int) -> Fault:
-    """Follow values that are not finite down to the first, for one member of the batch."""
+def find_fault(steps: list[Step], rows: Integers, trace: Trace, member: int) -> Fault:
+    """Follows what is not finite in these rows down to its source, in one round of a block."""
     is_bad = ~np.isfinite(trace.values[:, member])
     firsts = [step.rows.start for step in steps]
-    fault, rows = Fault(), loss.rows
+    fault = Fault()
     while is_bad[rows].any():
         row = rows[is_bad[rows].argmax()]
         place = bisect.bisect_right(firsts, row) - 1

@@ -42,14 +42,6 @@ class AffineMap:
         linear = values[self._run] if self._run else self._matrix @ values[: self._matrix.shape[1]]
         return linear + offset if expression.offset.any() else linear
 
-    def pull_back(self, weights: Floats, gradient: Floats) -> None:
-        """Add to `gradient` that of `weights . entries` with respect to the rows."""
-        if self._run:
-            gradient[self._run] += weights
-        else:
-            used, transposed = self._transposed
-            gradient[used] += transposed @ weights
-
     @cached_property
     def _run(self) -> slice | None:
         """The consecutive rows that the linear part merely copies, if that is all it does."""
@@ -63,13 +55,6 @@ class AffineMap:
     def _matrix(self) -> sparse.csr_array:
         parts = self.expression.coefficients, self.rows, self.expression.starts
         return sparse.csr_array(parts, shape=(self.expression.size, self.rows.max(initial=0) + 1))
-
-    @cached_property
-    def _transposed(self) -> tuple[Integers | slice, sparse.csr_array]:
-        used = np.unique(self.rows)
-        transposed = self._matrix.T.tocsr()[used]
-        consecutive = len(used) and used[-1] - used[0] + 1 == len(used)
-        return (slice(used[0], used[-1] + 1) if consecutive else used), transposed
 
 
 @dataclass(frozen=True)

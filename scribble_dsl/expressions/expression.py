@@ -230,10 +230,15 @@ class Expression:
     def sum(self, axis: int | None = None) -> Expression:
         offset = np.asarray(self.value.sum(axis=axis, keepdims=True))
         targets = np.broadcast_to(np.arange(offset.size).reshape(offset.shape), self.shape).ravel()
-        shape = offset.squeeze(axis).shape
-        return _collect(
-            shape, targets[self.owners], self.symbols, self.coefficients, offset.ravel()
-        )
+        return self._summed(targets, offset.squeeze(axis))
+
+    def summed_into(self, targets: Integers, size: int) -> Expression:
+        """A vector in which each entry is added at its target."""
+        return self._summed(targets, np.bincount(targets, self.offset, size) * 1.0)
+
+    def _summed(self, targets: Integers, constants: Floats) -> Expression:
+        terms = targets[self.owners], self.symbols, self.coefficients
+        return _collect(constants.shape, *terms, constants.ravel())
 
     def __neg__(self) -> Expression:
         return Expression(self.shape, self.starts, self.symbols, -self.coefficients, -self.offset)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from scribble_dsl.wording import counted
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from scribble_dsl.wording import counted
-from scribble_dsl.result import Result
+    from scribble_dsl.result import Result
 
 INK, GREY, BLUE, GREEN, ORANGE = "#22303c", "#7d8b97", "#1f5fa8", "#1b9e77", "#d95f02"
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # for text with a user's names

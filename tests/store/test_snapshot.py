@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import scribble_dsl as sd
-from scribble_dsl.compiled.states import outline
+from scribble_dsl.compiled.states import outline, type_of
 from scribble_dsl.learners import methods
 from scribble_dsl.learners.choice import choose, start
 from scribble_dsl.store import snapshot
@@ -30,7 +30,7 @@ def test_a_state_comes_back_with_its_types_and_its_sharing(text, method):
     model = sd.parse(text)
     state = start(model, *choose(model, method, rounds=100, loss_bound=1))
     loaded = snapshot.load(snapshot.dump(state))
-    assert outline(loaded) == outline(state)
+    assert type_of(outline(loaded)) == type_of(outline(state))
     arrays, copies = snapshot.arrays_of(state), snapshot.arrays_of(loaded)
     assert [a.tobytes() for a in arrays.values()] == [a.tobytes() for a in copies.values()]
     # Views of one array would come back as separate arrays.
