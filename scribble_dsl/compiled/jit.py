@@ -1,4 +1,4 @@
-"""The three ways in which a function becomes machine code: `kernel`, `generic` and `entry`."""
+"""The ways in which a function becomes machine code: `kernel`, `inline`, `generic` and `entry`."""
 
 import contextlib
 import functools
@@ -39,11 +39,6 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A kernel that is copied into its callers, since a call would take longer than it does."""
     return numba.njit(**_INNER, forceinline=True)(function)
-
-
-def finite(function: Function) -> Function:
-    """A kernel that sees finite numbers only, so that even its comparisons can be vectorised."""
-    return numba.njit(**{**_INNER, "fastmath": True})(function)
 
 
 def generic(signature: Callable[..., Any]) -> Any:

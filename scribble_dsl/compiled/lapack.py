@@ -15,7 +15,7 @@ from numba.extending import get_cython_function_address, intrinsic
 from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.compiled.jit import kernel
 
-for _library, _names in {"blas": "dgemm dsyrk dtrmm dtrsm", "lapack": "dpotrf dsyevd"}.items():
+for _library, _names in {"blas": "dgemm dgemv dsyrk dtrmm dtrsm", "lapack": "dpotrf dsyevd"}.items():
     for _name in _names.split():
         _address = get_cython_function_address(f"scipy.linalg.cython_{_library}", _name)
         llvmlite.binding.add_symbol(f"scribble_{_name}", _address)
@@ -58,6 +58,20 @@ def multiply_transposed(left: Floats, right: Floats, out: Floats, rows: int) -> 
     """out = left @ right', on the first rows."""
     wide, inner = right.shape
     _fortran("dgemm", "TN", (wide, rows, inner, 1.0, right, inner, left, inner, 0.0, out, wide))
+
+
+@kernel
+def add_product(matrix: Floats, vector: Floats, out: Floats) -> None:
+    """out += matrix @ vector, over the length of `out`."""
+    wide = matrix.shape[1]
+    _fortran("dgemv", "T", (wide, len(out), 1.0, matrix, wide, vector, 1, 1.0, out, 1))
+
+
+@kernel
+def add_transposed_product(matrix: Floats, vector: Floats, out: Floats) -> None:
+    """out += matrix' @ vector, over the length of `vector`."""
+    wide = matrix.shape[1]
+    _fortran("dgemv", "N", (wide, len(vector), 1.0, matrix, wide, vector, 1, 1.0, out, 1))
 
 
 @kernel

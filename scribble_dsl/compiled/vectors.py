@@ -1,7 +1,12 @@
 """Loops over vectors. NumPy's own expressions would allocate, and are slow to compile."""
 
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
 from scribble_dsl.arrays import Floats
-from scribble_dsl.compiled.jit import inline
+from scribble_dsl.compiled.jit import inline, kernel
 
 
 @inline
@@ -10,6 +15,27 @@ def dot(left: Floats, right: Floats) -> float:
     for i in range(len(left)):
         total += left[i] * right[i]
     return total
+
+
+@kernel
+def extremes(left: Floats, right: Floats, count: int) -> tuple[float, float]:
+    """The least and the greatest of 0 and the first entries of `left * right`, which are finite."""
+    falling = rising = 0.0
+    for i in range(count):
+        product = left[i] * right[i]
+        falling, rising = _larger(falling, -product), _larger(rising, product)
+    return -falling, rising
+
+
+@intrinsic
+def _larger(_typing: Any, left: Any, right: Any) -> Any:
+    """`max`, with the promise of no NaN, without which LLVM does not vectorise a loop over it."""
+
+    def generate(context: Any, builder: Any, signature: Any, pair: Any) -> Any:
+        is_greater = builder.fcmp_ordered(">", *pair, flags=["fast"])
+        return builder.select(is_greater, *pair, flags=["fast"])
+
+    return types.float64(types.float64, types.float64), generate
 
 
 @inline

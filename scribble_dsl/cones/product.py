@@ -3,7 +3,8 @@
 import math
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.compiled.jit import finite, inline, kernel
+from scribble_dsl.compiled.jit import inline, kernel
+from scribble_dsl.compiled.vectors import extremes
 from scribble_dsl.cones import blocks, gaps, generated, semidefinite  # noqa: F401 (they register)
 from scribble_dsl.cones.layout import Cones
 
@@ -50,7 +51,7 @@ def root(cones: Cones, slack: Floats, out: Floats) -> None:
 @kernel
 def movement(cones: Cones, root: Floats, change: Floats) -> float:
     """The largest relative change of any one row or block."""
-    falling, rising = _row_extremes(cones.rows, root, change)
+    falling, rising = extremes(root, change, cones.rows)
     of_gaps = blocks.movement(cones.gaps, cones, root, change)
     of_matrices = blocks.movement(cones.matrices, cones, root, change)
     return max(max(-falling, rising), max(of_gaps, of_matrices))
@@ -66,18 +67,7 @@ def chord(
     cones: Cones, slack: Floats, gradient: Floats, change: Floats, limit: float
 ) -> tuple[float, float]:
     """Steps along `change` and against it that stay in the cones, and within `limit`."""
-    rising, falling = _row_extremes(cones.rows, gradient, change)  # a row's gradient is -1 / slack
+    rising, falling = extremes(gradient, change, cones.rows)  # a row's gradient is -1 / slack
     ahead, behind = 1 / max(falling, 1 / limit), 1 / max(-rising, 1 / limit)
     ahead, behind = blocks.chord(cones.gaps, cones, slack, change, ahead, behind)
     return blocks.chord(cones.matrices, cones, slack, change, ahead, behind)
-
-
-@finite
-def _row_extremes(rows: int, factors: Floats, change: Floats) -> tuple[float, float]:
-    """The least and the greatest of 0 and the rows' `factors * change`."""
-    least = greatest = 0.0
-    for i in range(rows):
-        scaled = factors[i] * change[i]
-        least = scaled if scaled < least else least
-        greatest = scaled if scaled > greatest else greatest
-    return least, greatest

@@ -40,8 +40,8 @@ class TableEnvironment:
                 f"the losses have shape {self._table.shape}, not (rounds, {len(names)})",
                 fix="Give one row for each round and one column for each of `model.names`.",
             )
-        if not (np.isfinite(self._table.min()) and np.isfinite(self._table.max())):
-            row, column = np.argwhere(~np.isfinite(self._table))[0]
+        if not (is_finite := np.isfinite(self._table)).all():
+            row, column = np.argwhere(~is_finite)[0]
             value = str(self._table[row, column]).replace("nan", "NaN")
             raise ModelError(f"the loss of {names[column]} in round {row + 1} is {value}")
         self.limit: int | None = len(self._table)

@@ -234,7 +234,7 @@ class Expression:
 
     def summed_into(self, targets: Integers, size: int) -> Expression:
         """A vector in which each entry is added at its target."""
-        return self._summed(targets, np.bincount(targets, self.offset, size) * 1.0)
+        return self._summed(targets, np.bincount(targets, self.offset, size).astype(float))
 
     def _summed(self, targets: Integers, constants: Floats) -> Expression:
         terms = targets[self.owners], self.symbols, self.coefficients

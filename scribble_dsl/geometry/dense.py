@@ -33,22 +33,19 @@ class DenseFrame(NamedTuple):
 
 @protocol.add_image.register(DenseFrame)
 def add_image(frame: DenseFrame, step: Floats, out: Floats) -> None:
-    for i in range(len(out)):
-        out[i] += dot(step, frame.maps[i])
+    lapack.add_product(frame.maps, step, out)
 
 
 @protocol.add_gradient.register(DenseFrame)
 def _add_gradient(frame: DenseFrame, image: Floats, by_slack: Floats, out: Floats) -> None:
-    for i in range(len(by_slack)):
-        accumulate(out, by_slack[i], frame.maps[i])
+    lapack.add_transposed_product(frame.maps, by_slack, out)
 
 
 @kernel
 def pull(frame: Any, slacks: int, cost: Floats, out: Floats) -> None:
     """`cost . x`, over the leading columns, as a linear term in z."""
     clear(out)
-    for j in range(len(cost)):
-        accumulate(out, cost[j], frame.maps[slacks + j])
+    lapack.add_transposed_product(frame.maps[slacks:], cost, out)
 
 
 @protocol.factorize.register(DenseFrame)
