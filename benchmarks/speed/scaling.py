@@ -14,8 +14,9 @@ _NOISY = "minimize normal(0.1, 1) * sum(x) + x[1]"
 SPARSE = {
     "box": lambda n: f"var x[{n}]; -1 <= x <= 1; {_NOISY}",
     "simplex": lambda n: f"var x[{n}] >= 0; sum(x) == 1; {_NOISY}",
-    "chain": lambda n: f"var x[{n}]; 0 <= x <= 1; x[2:{n}] - x[1:{n - 1}] <= 0.1; {_NOISY}",
+    "chain": lambda n: f"var x[{n}]; 0 <= x <= 1; x[2..{n}] - x[1..{n - 1}] <= 0.1; {_NOISY}",
     "l1 ball": lambda n: f"var x[{n}]; norm(x, 1) <= 1; {_NOISY}",
+    "shared total": lambda n: f"var x[{n}], y[{n}] >= 0; var t <= 1; x + y == t; {_NOISY}",
     "grid flow": lambda n: (
         f"{grid_text(round((n / 2) ** 0.5) + 1)}\nminimize normal(1, 1) * sum(right[1, :])"
     ),
@@ -23,7 +24,7 @@ SPARSE = {
 
 
 def measure(quick: bool) -> Iterator[Table]:
-    rounds, size = (10_000, 500) if quick else (100_000, 2_000)
+    rounds, size = (10_000, 700) if quick else (50_000, 2_000)
     pairs = {}
     for K in (workloads.box(5), workloads.grid(10)):
         run = partial(sd.run, sd.parse(f"{K.kset}{_NOISY}"))

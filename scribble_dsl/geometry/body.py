@@ -23,6 +23,7 @@ from scribble_dsl.geometry.program import Program
 
 _CENTRED = 1e-10  # the Newton decrement at x1
 _NEARLY_CENTRED = 1e-7  # will do, where rounding allows no better
+_MOST_CHARTS, _SLACKS_A_CHART = 12, 2000
 _LEAST_MARGIN = 1e-10
 _GREATEST_MARGIN = 0.05
 _MOST_DENSE = 4000  # columns
@@ -150,7 +151,9 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
     if not first.size:
         return body(first)
     flat = np.zeros(len(first.origin))
-    chart, decrement = paths.descend(first, flat, _CENTRED, charts=1)
+    # A large set takes more steps, and a search for rays in it takes far longer than they do.
+    patience = min(_MOST_CHARTS, 1 + len(first.program.offset) // _SLACKS_A_CHART)
+    chart, decrement = paths.descend(first, flat, _CENTRED, patience)
     if decrement < _NEARLY_CENTRED:
         return body(chart)
     if conic.played < len(conic.names):
@@ -163,7 +166,7 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
     ray, grows = recession.find_ray(hull)
     if grows.any():
         return body(first, ray)
-    chart, decrement = paths.descend(chart, flat, _CENTRED, charts=12)
+    chart, decrement = paths.descend(chart, flat, _CENTRED, _MOST_CHARTS)
     if decrement < _NEARLY_CENTRED:
         return body(chart)
     growth = chart.widths() / np.maximum(first.widths(), 1e-300)

@@ -1,6 +1,6 @@
 """A point strictly inside the set, found by taking away whatever leaves it no interior."""
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +15,8 @@ from scribble_dsl.geometry.conic import ConicSet, Rows
 from scribble_dsl.geometry.hull import Hull, find_hull, line_columns, settled, with_constants_pinned
 from scribble_dsl.geometry.linear import ill_conditioned, loosest
 from scribble_dsl.geometry.presolve import Infeasible, simplify
+
+_TRAIL = 4  # points at the end of a path
 
 
 @dataclass(frozen=True)
@@ -66,19 +68,34 @@ def _enter_rows(hull: Hull, pairs: Integers, notes: Counter[str]) -> Floats | Co
     slack, reach = program.slack(start), program.reach(hull.widths)
     shift = np.maximum(0.1 * reach - slack, 0.0) + np.maximum(-slack, 0.0)
     shift += 4 * program.rounding(np.abs(start))
+    trail: deque[tuple[float, Floats]] = deque(maxlen=_TRAIL)
     for chart, fall in paths.enter(program, start, shift, hull.widths):
         point, height = chart.origin[:-1], chart.origin[-1]
         if height < 0 and program.holds(point):
             return point
         if height > 1e3 * fall:
+            trail.clear()  # the set seems to be empty
             break
+        trail.append((fall, chart.program.slack(chart.origin)[1:]))
 
-    point, tight = _loosest_point(hull, conic.rows)
-    if not tight.any() and program.holds(point):
-        return point
+    if (tight := _vanishing(trail)) is None:
+        point, tight = _loosest_point(hull, conic.rows)
+        if not tight.any() and program.holds(point):
+            return point
     if not tight.any() or tight[pairs].all(axis=1).any():
         raise _too_thin()
     return _with_equalities(conic, conic.rows, tight, notes)
+
+
+def _vanishing(trail: deque[tuple[float, Floats]]) -> Flags | None:
+    """The rows that can only hold as equalities, if the end of the path leaves no doubt: their
+    slacks fall as fast as the bound on the height does, and the others have settled."""
+    if len(trail) < _TRAIL:
+        return None
+    (earlier, before), (fall, after) = trail[0], trail[-1]
+    falling, steady = after < 10 * fall / earlier * before, after > before / 2
+    is_clear = fall < min(1e-11, 1e-3 * earlier) and (falling != steady).all() and falling.any()
+    return falling if is_clear else None
 
 
 def _loosest_point(hull: Hull, rows: Rows) -> tuple[Floats, Flags]:

@@ -39,7 +39,7 @@ def _independent_sparse(matrix: sparse.csr_array) -> Integers:
 
     (height, width), (by_row, by_column) = matrix.shape, balancing(matrix)
     matrix = sparse.diags_array(by_row, format="csr") @ matrix @ sparse.diags_array(by_column)
-    is_hub = np.bincount(matrix.indices, minlength=width) > 10 * np.sqrt(height)
+    is_hub = np.bincount(matrix.indices, minlength=width) > saddle.hub_degree(height + width)
     base = matrix[:, ~is_hub]
     system = saddle.euclidean(base)
     independent = saddle.independent_equalities(system)

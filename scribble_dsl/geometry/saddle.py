@@ -2,9 +2,10 @@
 
 It factors [[-I, M, 0], [M', 0, E'], [0, E, 0]]. Short rows of M go first, which forms their part of
 M'M. Long rows and equalities go after their own variables, so that they fill nothing in and every
-pivot has a known sign.
+pivot has a known sign. Only a variable that stands in very many of them, a hub, goes after them.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,10 @@ from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.compiled import ldl
 from scribble_dsl.compiled.csr import Csr, Indices
 from scribble_dsl.compiled.jit import entry, kernel
-from scribble_dsl.compiled.vectors import assign, clear
+from scribble_dsl.compiled.vectors import clear
 
 _SHORT = 10  # entries in a row
-_RIDGE = 1e-6  # holds a variable that the short rows leave free, in units of its width
+_RIDGE = 1e-6  # holds a variable that the short rows leave free, as a share of its curvature
 _EXACT = 1e-14  # an equality's residual, as a share of its terms
 _ACCEPTABLE = 1e-12
 _REFINEMENTS = 4
@@ -31,6 +32,7 @@ class Saddle(NamedTuple):
     places: Indices  # among the unknowns: of each variable, then of each equality
     sources: Indices  # for each entry of the factor's matrix, its place in `entries`
     entries: Floats  # the values of M, then those of E
+    curvatures: Floats  # of each variable, at the least
     sizes: Floats  # of each equality's terms, at the least
     residual: Floats
     multipliers: Floats  # y, from the last solve
@@ -41,7 +43,7 @@ def prepare(rows: sparse.csr_array, equalities: sparse.csr_array, widths: Floats
     """For matrices M with the pattern of `rows`, whose values are `entries[: rows.nnz]`."""
     (count, variables), fixed = rows.shape, equalities.shape[0]
     stacked = sparse.vstack([rows, equalities], format="csr")
-    order, short = _order(stacked, count)
+    order, short = _order(stacked, count, widths)
     place = np.argsort(order)
     size = len(order)
     ends = place[variables + np.arange(count + fixed).repeat(np.diff(stacked.indptr))]
@@ -57,6 +59,7 @@ def prepare(rows: sparse.csr_array, equalities: sparse.csr_array, widths: Floats
         np.append(place[:variables], place[variables + count :]).astype(np.uint32),
         (lower.data - 1).astype(np.uint32),
         stacked.data.copy(),
+        np.zeros(variables),
         np.zeros(fixed),
         np.zeros(fixed),
         np.zeros(fixed),
@@ -68,11 +71,11 @@ def prepare(rows: sparse.csr_array, equalities: sparse.csr_array, widths: Floats
 
 def set_widths(saddle: Saddle, equalities: sparse.csr_array, widths: Floats) -> None:
     """Sets what counts as small."""
-    saddle.factor.floors[saddle.places[: len(widths)]] = _RIDGE / widths**2
+    saddle.curvatures[:] = widths**-2.0
     saddle.sizes[:] = abs(equalities) @ widths
 
 
-def _order(stacked: sparse.csr_array, count: int) -> tuple[Integers, int]:
+def _order(stacked: sparse.csr_array, count: int, widths: Floats) -> tuple[Integers, int]:
     """The order of the unknowns (variables, rows, equalities), and how many short rows lead it."""
     pattern = sparse.csr_array(
         (np.ones(stacked.nnz), stacked.indices, stacked.indptr), stacked.shape
@@ -85,10 +88,23 @@ def _order(stacked: sparse.csr_array, count: int) -> tuple[Integers, int]:
 
     graph = sparse.block_array([[short.T @ short, late.T], [late, None]], format="csr")
     turn = _minimum_degree(graph)
-    np.maximum.at(turn, variables + late.row, turn[late.col] + 0.5)
+    is_hub = np.bincount(late.col, minlength=variables) > hub_degree(len(turn))
+    waits = ~is_hub[late.col]
+    if is_hub.any():
+        # An equality that depends on others but for its hubs would have no pivot before them.
+        rest = (stacked[count:] @ sparse.diags_array(widths))[:, ~is_hub]
+        needs_hubs = ~is_row
+        needs_hubs[count + independent_equalities(euclidean(rest))] = False
+        waits |= needs_hubs[~is_short][late.row]
+    np.maximum.at(turn, variables + late.row[waits], turn[late.col[waits]] + 0.5)
     others = np.append(np.arange(variables), variables + np.flatnonzero(~is_short))
     order = np.append(variables + np.flatnonzero(is_short), others[np.argsort(turn, kind="stable")])
     return order, int(is_short.sum())
+
+
+def hub_degree(nodes: int) -> float:
+    """In a graph of so many nodes, one with more neighbours than this is a hub."""
+    return 5 * math.sqrt(nodes)
 
 
 def _minimum_degree(graph: sparse.csr_array) -> Floats:
@@ -97,7 +113,7 @@ def _minimum_degree(graph: sparse.csr_array) -> Floats:
 
     degrees = np.diff(graph.indptr)
     turn = np.full(len(degrees), len(degrees) - 1.0)
-    ordinary = np.flatnonzero(degrees <= 5 * np.sqrt(len(degrees)))
+    ordinary = np.flatnonzero(degrees <= hub_degree(len(degrees)))
     if len(ordinary):
         part = graph[ordinary][:, ordinary]
         dominant = (part + sparse.diags_array(1 + 2 * part.sum(axis=1))).tocsc()
@@ -109,7 +125,12 @@ def _minimum_degree(graph: sparse.csr_array) -> Floats:
 @kernel
 def factorize(saddle: Saddle) -> None:
     """For the values now in `saddle.rows`."""
-    assign(saddle.entries[: len(saddle.rows.values)], 1.0, saddle.rows.values)
+    rows, floors = saddle.rows, saddle.factor.floors
+    for j in range(len(saddle.curvatures)):
+        floors[saddle.places[j]] = _RIDGE * saddle.curvatures[j]
+    for k in range(len(rows.values)):
+        saddle.entries[k] = rows.values[k]
+        floors[saddle.places[rows.columns[k]]] += _RIDGE * rows.values[k] ** 2
     for k in range(len(saddle.sources)):
         saddle.factor.lower.values[k] = saddle.entries[saddle.sources[k]]
     ldl.factorize(saddle.factor)

@@ -8,7 +8,7 @@ from scipy import sparse
 
 import scribble_dsl as sd
 from benchmarks import workloads
-from scribble_dsl.geometry import charts, rank
+from scribble_dsl.geometry import charts, interior, rank
 from scribble_dsl.geometry.sparse_chart import SparseChart
 from tests import sets
 from tests.learners.test_estimates import assert_unbiased
@@ -19,6 +19,8 @@ TEXTS = {
     "long rows": "var x[30] >= 0; sum(x) <= 1; sum(x[1..15]) >= 0.2",
     "free variables": "var x[6] >= 0; var y[5]; y == diff(x); sum(x) + y[2] / 2 <= 1",
     "hidden equality": "var x[3] >= 0; x[1] + x[2] <= 0.5; x[3] <= 0.5; sum(x) >= 1",
+    "hub": "var x[120], y[120] >= 0; var t <= 1; x + y == t; x[1] + y[1] + x[2] == 1.5 t",
+    "hub in dependent rows": "var x[120] >= 0; var t, u <= 1; x == t + u / 2; x[1] == 2 t",
 }
 
 
@@ -59,6 +61,35 @@ def test_a_long_run_keeps_the_equalities(name, monkeypatch):
 def test_free_variables_in_a_long_row_keep_their_precision():
     model = sd.parse("var x[1000] >= 0; var y[999]; y == x[1..999] + x[2..1000]; sum(y) <= 3")
     assert 3 - model.center[1000:].sum() == pytest.approx(3 / 1001, rel=1e-6)
+
+
+def test_long_rows_may_tighten_a_thousandfold_on_the_way_to_the_centre():
+    model = sd.parse("var x[30000]; norm(x, 1) <= 1")
+    np.testing.assert_allclose(model.center, 0, atol=1e-12)
+
+
+def test_hidden_equalities_in_a_large_set_need_no_linear_program(monkeypatch):
+    monkeypatch.delattr(interior, "loosest")
+    model = sd.parse("var x[3000] >= 0; sum(x[1..100]) <= 0; sum(x) == 1")
+    assert model.dimension == 2899
+    np.testing.assert_allclose(model.center, np.repeat([0, 1 / 2900], [100, 2900]), atol=1e-12)
+
+
+def test_a_variable_in_every_equality_fills_nothing_in():
+    n = 2000
+    model = sd.parse(f"var x[{n}], y[{n}] >= 0; var t <= 1; x + y == t")
+    assert len(model.body.chart.whole.saddle.factor.by_column.values) < 10 * n
+    assert model.center[-1] == pytest.approx(2 * n / (2 * n + 1))
+
+
+def test_a_mean_of_very_many_stays_sparse_and_exact():
+    n = 1000
+    weights, cost = np.random.default_rng(0).uniform(1, 2, (2, n))
+    model = sd.parse(f"param w; var x[{n}] <= 100; geo_mean(x, w) >= 1", {"w": weights})
+    assert len(model.body.program.cones.root_columns) < 20 * n
+    shares = weights / weights.sum()
+    least = np.prod((cost / shares) ** shares)  # by the inequality of the means
+    assert cost @ model.minimize(cost) == pytest.approx(least, rel=1e-6)
 
 
 def test_ten_thousand_variables_stay_sparse():

@@ -1,15 +1,18 @@
 """Norms, powers and means, in the quadratic, geometric-mean and power cones."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from scribble_dsl.arrays import Floats
-from scribble_dsl.cones.families import GEOMETRIC, POWER, QUADRATIC
+from scribble_dsl.cones.families import GEOMETRIC, POWER, QUADRATIC, Family
 from scribble_dsl.expressions.expression import Expression, concatenate
 from scribble_dsl.geometry.lowering.builder import Builder
 from scribble_dsl.geometry.lowering.tails import shortened
 
 _ZERO, _ONE = Expression.constant(0), Expression.constant(1)
+_MOST_HEADS, _GROUP = 200, 10
 
 Mean = tuple[Expression, ArrayLike]  # the product of heads^weights
 
@@ -24,7 +27,7 @@ def norm_under_mean(builder: Builder, z: Expression, heads: Expression, weights:
             top, head = head, top
         quad_over_lin(builder, top, z, head)
     else:
-        builder.cone(POWER, [_ZERO, heads, shortened(z)], weights)
+        _mean_cone(builder, POWER, _ZERO, (heads, weights), shortened(z))
 
 
 def geo_mean(builder: Builder, side: Expression, heads: Expression, weights: ArrayLike) -> None:
@@ -35,7 +38,7 @@ def geo_mean(builder: Builder, side: Expression, heads: Expression, weights: Arr
     elif side.is_constant:
         _size_under_mean(builder, side, heads, weights)
     else:
-        builder.cone(GEOMETRIC, [-side, heads], weights)
+        _mean_cone(builder, GEOMETRIC, -side, (heads, weights))
 
 
 def power_as_mean(x: Expression, p: float) -> Mean:
@@ -119,7 +122,23 @@ def _size_under_mean(
     if _are_halves(weights):
         norm_under_mean(builder, size, heads, weights)
     else:
-        builder.cone(GEOMETRIC, [-size, heads], weights)
+        _mean_cone(builder, GEOMETRIC, -size, (heads, weights))
+
+
+def _mean_cone(
+    builder: Builder, family: Family, top: Expression, mean: Mean, *tail: Expression
+) -> None:
+    """A block's Hessian is dense in its heads, so very many become a mean of means."""
+    heads, weights = mean[0], np.asarray(mean[1], dtype=float)
+    while heads.size > _MOST_HEADS:
+        groups = np.array_split(np.arange(heads.size), math.ceil(heads.size / _GROUP))
+        means = builder.variables("mean", len(groups))
+        totals = np.array([weights[group].sum() for group in groups])
+        for i, group in enumerate(groups):
+            parts = [-means.entry(i), heads.take(group)]
+            builder.cone(GEOMETRIC, parts, weights[group] / totals[i])
+        heads, weights = means, totals
+    builder.cone(family, [top, heads, *tail], weights)
 
 
 def _are_halves(weights: ArrayLike) -> bool:
