@@ -15,7 +15,10 @@ from numba.extending import get_cython_function_address, intrinsic
 from scribble_dsl.arrays import Floats, Integers
 from scribble_dsl.compiled.jit import kernel
 
-for _library, _names in {"blas": "dgemm dgemv dsyrk dtrmm dtrsm", "lapack": "dpotrf dsyevd"}.items():
+for _library, _names in {
+    "blas": "dgemm dgemv dsyrk dtrmm dtrsm",
+    "lapack": "dpotrf dsyevd",
+}.items():
     for _name in _names.split():
         _address = get_cython_function_address(f"scipy.linalg.cython_{_library}", _name)
         llvmlite.binding.add_symbol(f"scribble_{_name}", _address)

@@ -37,7 +37,7 @@ class Matrices(NamedTuple):
     """The semidefinite blocks."""
 
     table: Any  # of BLOCK
-    square: Floats  # room for the largest
+    squares: Floats  # room for two of the largest
 
 
 class Cones(NamedTuple):
@@ -106,7 +106,7 @@ def lay_out(rows: int, blocks: Sequence[tuple[Family, int, Floats]]) -> Cones:
     is_matrix = table["family"] == SEMIDEFINITE.code
     side = table["side"].max(where=is_matrix, initial=0)
     gaps = None if is_matrix.all() else Gaps(table[~is_matrix])
-    matrices = Matrices(table[is_matrix], np.zeros((side, side))) if side else None
+    matrices = Matrices(table[is_matrix], np.zeros((2, side, side))) if side else None
     return Cones(rows, gaps, matrices, weights, starts, np.concatenate(columns), work)
 
 

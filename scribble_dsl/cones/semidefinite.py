@@ -44,21 +44,29 @@ def _roots(matrices: Matrices, cones: Cones, slack: Floats, out: Floats) -> None
 
 @blocks.movement.register(Matrices)
 def _movement(matrices: Matrices, cones: Cones, root: Floats, change: Floats) -> float:
-    """A bound on the largest eigenvalue of M = W D W' in size: the fourth root of trace M^4."""
-    largest, square = 0.0, matrices.square
+    """The eighth root of trace M^8, for M = W D W': a close bound on its eigenvalues' sizes."""
+    largest, first, second = 0.0, matrices.squares[0], matrices.squares[1]
     for block in matrices.table:
-        row, fourth = block.root_start, 0.0
+        row = block.root_start
         for a in range(block.side):
             for b in range(a + 1):
                 entry = blocks.scaled_entry(cones, row, root, change) / _weight(a, b)
-                square[a, b] = square[b, a] = entry
+                first[a, b] = first[b, a] = entry
                 row += 1
-        for a in range(block.side):
-            for b in range(a + 1):
-                entry = dot(square[a, : block.side], square[b]) * _weight(a, b)
-                fourth += entry * entry
-        largest = max(largest, math.sqrt(math.sqrt(fourth)))
+        _square(block.side, first, second)
+        largest = max(largest, _square(block.side, second, first) ** 0.125)
     return largest
+
+
+@kernel
+def _square(side: int, matrix: Floats, out: Floats) -> float:
+    """out = the square of a symmetric matrix. Returns the sum of the squares of its entries."""
+    total = 0.0
+    for a in range(side):
+        for b in range(a + 1):
+            out[a, b] = out[b, a] = entry = dot(matrix[a, :side], matrix[b])
+            total += (_weight(a, b) * entry) ** 2
+    return total
 
 
 @blocks.chord.register(Matrices)

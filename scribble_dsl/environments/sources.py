@@ -51,4 +51,4 @@ class TableEnvironment:
         for first in range(0, rounds, height):
             block = self._table[first : min(first + height, rounds)]
             block = block if self._sign > 0 else -block
-            yield np.require(block, requirements=["C", "A", "W"]), np.zeros(len(block))
+            yield np.require(block, requirements=["C", "A"]), np.zeros(len(block))
