@@ -6,6 +6,7 @@ import hashlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
@@ -45,8 +46,8 @@ def generic(signature: Callable[..., Any]) -> Any:
     """A kernel with one version for each NamedTuple class of its first argument.
 
     Add a version with `@name.register(Class)`. The choice is made when compiling; unlike a
-    function passed as an argument, it can be cached.
-    Any other first argument gets the function's own body.
+    function passed as an argument, it can be cached. A class without one, and None, get the
+    function's own body.
     """
     versions = functools.singledispatch(signature)
 
@@ -63,6 +64,7 @@ class entry:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._versions: dict[Outline, Callable[..., Any]] = {}
+        self._dispatchers: list[Any] = []
 
     def __call__(self, *arguments: Any) -> Any:
         return self.for_types_of(*arguments)(*arguments)
@@ -77,17 +79,17 @@ class entry:
     def _compile(self, outlines: Outline) -> Callable[..., Any]:
         if numba.config.DISABLE_JIT:
             return self._function
-        return self._dispatcher.compile(tuple(map(type_of, outlines)))
-
-    @functools.cached_property
-    def _dispatcher(self) -> Any:
-        # numba looks for changes in the entry's own file alone, and names the cache after it.
-        function = self._function
-        function.__qualname__ += "_" + _DIGESTS[function.__module__.split(".")[1]]
+        signature, source = tuple(map(type_of, outlines)), self._function
+        # numba names a cache after its function, and looks for changes in that one file alone.
+        # With a name for each signature, processes that compile at once cannot mix their files up.
+        key = f"{_DIGESTS[source.__module__.split('.')[1]]}{signature}"
+        function = FunctionType(source.__code__, source.__globals__)
+        function.__qualname__ += "_" + hashlib.sha256(key.encode()).hexdigest()[:16]
         dispatcher = numba.njit(**_OPTIONS)(function)
         with contextlib.suppress(RuntimeError):  # if no folder can be written to
             dispatcher._cache = pipelines.QuickCache(function)
-        return dispatcher
+        self._dispatchers.append(dispatcher)  # which owns the machine code
+        return dispatcher.compile(signature)
 
 
 def _source_digests() -> dict[str, str]:
@@ -98,7 +100,7 @@ def _source_digests() -> dict[str, str]:
             source = path.read_bytes()
             if package in ("compiled", "cones") or b"compiled" in source:
                 digest.update(source)
-        digests[package] = digest.hexdigest()[:12]
+        digests[package] = digest.hexdigest()
     return digests
 
 
