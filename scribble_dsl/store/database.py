@@ -69,7 +69,7 @@ def transaction(
         raise _foreign(path)
     address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
     try:
-        connection = sqlite3.connect(address, _PATIENCE, isolation_level=None, uri=True)
+        connection = sqlite3.connect(address, timeout=_PATIENCE, isolation_level=None, uri=True)
         with contextlib.closing(connection):  # closing rolls back what was not committed
             connection.execute("PRAGMA synchronous = EXTRA")
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
