@@ -67,6 +67,9 @@ class Coefficients:
 
     def _reverse(self, node: Application, at_zero: list[Expression]) -> None:
         call, weights = Call(self.graph, node.span), self._weights_of(node)
+        # An entry that is not read, or a branch not taken, has the weight 0 and may be undefined.
+        is_unread = (weights.term_counts == 0) & (weights.offset == 0)
+        may_vanish = self._has_branches or is_unread.any()
         for position, argument in enumerate(node.arguments):
             if not self._varying[argument.symbols].any():
                 continue
@@ -75,9 +78,8 @@ class Coefficients:
                 passed = signals.where(call, at_zero[0], *branches)
             else:
                 passed = multiply(call, weights, at_zero[1 - position])
-                if self._has_branches and not weights.is_constant:
-                    # A branch that is not taken has the weight 0, and may be undefined.
-                    passed = signals.where(call, weights, passed, _ZERO)
+            if may_vanish:
+                passed = signals.where(call, weights, passed, _ZERO)
             self._pull_back(argument, passed)
 
     def _note(self, node: Variable | Application, varying: Flags, at_zero: Expression) -> None:

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -35,3 +36,16 @@ def test_the_vector_and_the_constant_give_the_loss_as_written(loss):
     expected = evaluate(*written, points, np.arange(1, rounds + 1))
     np.testing.assert_allclose((vectors * points).sum(axis=1) + constants, expected, atol=1e-8)
     assert description.graph.size == size
+
+
+@pytest.mark.parametrize(
+    ("loss", "expected"),
+    [
+        ("(x[1] if log(round - 2) >= 0 else 0) if round > 2 else x[2]", [[0, 1], [0, 1], [1, 0]]),
+        ("(x if sqrt(round * [1, -1]) > 1 else 0)[1]", [[0, 0], [1, 0], [1, 0]]),
+        ("(sqrt(round^2 * [1, -1]) * x * round)[1]", [[1, 0], [4, 0], [9, 0]]),
+    ],
+)
+def test_what_the_loss_does_not_read_may_be_undefined(loss, expected):
+    ((vectors, _),) = DeclaredEnvironment(kset.read(f"var x[2]; minimize {loss}")).blocks(3)
+    np.testing.assert_allclose(vectors, expected)
