@@ -108,3 +108,11 @@ def test_a_single_point_has_nothing_to_learn():
     np.testing.assert_allclose(model.center, [0.5, 0.5])
     with pytest.raises(sd.ModelError, match="nothing to learn"):
         sd.Learner(model)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["box", "ball", "shadow"])
+@pytest.mark.parametrize("odd", [np.inf, np.nan])
+def test_the_barrier_is_infinite_at_a_point_that_is_not_finite(name, odd):
+    model = sets.model(name)
+    assert model.barrier.value(np.append(odd, model.center[1:])) == np.inf

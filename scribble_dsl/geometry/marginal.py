@@ -76,6 +76,8 @@ class Marginal:
     def _lifted(self, x: Floats) -> Floats | None:
         """`x` and the auxiliary variables at which the barrier is least; None if it is outside."""
         program, point = self._program, x
+        if not np.isfinite(x).all():
+            return None
         if self._played < program.columns:
             section, start = self._section(x), self.complete(x)[0][self._played :]
             chart = chart_near(section, start, self._widths[self._played :])
