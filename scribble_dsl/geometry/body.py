@@ -16,10 +16,10 @@ from scribble_dsl.geometry.conflict import explain_empty
 from scribble_dsl.geometry.conic import ConicSet
 from scribble_dsl.geometry.dense_chart import DenseChart
 from scribble_dsl.geometry.hull import Hull, line_columns
-from scribble_dsl.geometry.interior import Interior, find_interior
+from scribble_dsl.geometry.interior import Interior, find_interior, too_thin
 from scribble_dsl.geometry.linear import ill_conditioned
 from scribble_dsl.geometry.presolve import Infeasible, with_domain_rows, with_own_domain_rows
-from scribble_dsl.geometry.program import Program
+from scribble_dsl.geometry.program import CANCELLED, Program
 
 _CENTRED = 1e-10  # the Newton decrement at x1
 _NEARLY_CENTRED = 1e-7  # will do, where rounding allows no better
@@ -67,8 +67,7 @@ class Body:
     @cached_property
     def scales(self) -> Floats:
         """A positive unit for each column: its Dikin half-width, or its size if it cannot move."""
-        widths = self.chart.widths()
-        return np.where(widths > 0, widths, np.abs(self.chart.origin) + (self.chart.origin == 0))
+        return _units(self.chart)
 
     @cached_property
     def reach(self) -> Floats:
@@ -155,26 +154,45 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
     patience = min(_MOST_CHARTS, 1 + len(first.program.offset) // _SLACKS_A_CHART)
     chart, decrement = paths.descend(first, flat, _CENTRED, patience)
     if decrement < _NEARLY_CENTRED:
-        return body(chart)
+        return body(_back_on_hull(chart))
     if conic.played < len(conic.names):
         _, grows = recession.find_ray(hull, first_column=conic.played)
-        if grows.any():
-            notes["inequalities that auxiliary variables can always meet, dropped"] += int(
-                grows.sum()
-            )
+        if count := int(grows.sum()):
+            notes["inequalities that auxiliary variables can always meet, dropped"] += count
             return faces.without_growing(conic, grows)
     ray, grows = recession.find_ray(hull)
     if grows.any():
         return body(first, ray)
     chart, decrement = paths.descend(chart, flat, _CENTRED, _MOST_CHARTS)
     if decrement < _NEARLY_CENTRED:
-        return body(chart)
+        return body(_back_on_hull(chart))
     growth = chart.widths() / np.maximum(first.widths(), 1e-300)
     if not conic.blocks or growth.max() < 1e6:
         raise ill_conditioned("Newton's method does not find its centre")
     if growth[: conic.played].max() < 1e3:
         raise recession.unbounded_lift(conic.names, growth > 1e3)
     return body(first, np.copysign(growth > 1e3, chart.origin - first.origin))
+
+
+def _back_on_hull(chart: Chart) -> Chart:
+    """At the centre. Bounds far wider than the set lead the search a long way round, and its
+    rounding errors then show in the equalities."""
+    program, center = chart.program, chart.origin
+    if not len(program.equality_offset):
+        return chart
+    equalities, units = program.equalities, _units(chart)
+    excess = np.abs(equalities @ center + program.equality_offset)
+    if (excess <= CANCELLED * (abs(equalities) @ (np.abs(center) + units))).all():
+        return chart
+    chart = type(chart).near(program, center, units)
+    if not program.holds(chart.origin):
+        raise too_thin()
+    return paths.descend(chart.whitened(chart.origin), 0 * center, _CENTRED, _MOST_CHARTS)[0]
+
+
+def _units(chart: Chart) -> Floats:
+    widths = chart.widths()
+    return np.where(widths > 0, widths, np.abs(chart.origin) + (chart.origin == 0))
 
 
 def _has_played_lines(hull: Hull) -> bool:

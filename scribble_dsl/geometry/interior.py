@@ -36,14 +36,14 @@ def find_interior(conic: ConicSet, notes: Counter[str]) -> Interior:
         except Infeasible:
             if searched is None:
                 raise
-            raise _too_thin() from None  # a linear program took the set for a flat one
+            raise too_thin() from None  # a linear program took the set for a flat one
         independent = len(hull.conic.equalities)
         notes["dependent equalities dropped"] += len(simplified.conic.equalities) - independent
         if pinned := with_constants_pinned(hull):
             conic = pinned
             continue
         if searched == independent:
-            raise _too_thin()
+            raise too_thin()
         searched = independent
         found = _enter_rows(hull, simplified.pairs, notes)
         if not isinstance(found, ConicSet):
@@ -53,7 +53,7 @@ def find_interior(conic: ConicSet, notes: Counter[str]) -> Interior:
         conic = found
 
 
-def _too_thin() -> ModelError:
+def too_thin() -> ModelError:
     return ill_conditioned("its width is lost in rounding")
 
 
@@ -83,7 +83,7 @@ def _enter_rows(hull: Hull, pairs: Integers, notes: Counter[str]) -> Floats | Co
         if not tight.any() and program.holds(point):
             return point
     if not tight.any() or tight[pairs].all(axis=1).any():
-        raise _too_thin()
+        raise too_thin()
     return _with_equalities(conic, conic.rows, tight, notes)
 
 

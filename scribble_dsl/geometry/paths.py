@@ -34,7 +34,7 @@ def descend(chart: Chart, linear: Floats, tolerance: float, charts: int) -> tupl
         chart = chart.whitened(at.point)
         if not tolerance < decrement < math.inf:
             break
-    return chart, decrement if decrement < math.inf else math.inf
+    return chart, math.inf if math.isnan(decrement) else decrement
 
 
 def follow(chart: Chart, cost: Floats, tilt: Floats) -> Iterator[tuple[Chart, float]]:

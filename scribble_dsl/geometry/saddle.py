@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from scribble_dsl.arrays import Floats, Integers
+from scribble_dsl.arrays import Flags, Floats, Integers
 from scribble_dsl.compiled import ldl
 from scribble_dsl.compiled.csr import Csr, Indices
 from scribble_dsl.compiled.jit import entry, kernel
@@ -73,6 +73,12 @@ def set_widths(saddle: Saddle, equalities: sparse.csr_array, widths: Floats) -> 
     """Sets what counts as small."""
     saddle.curvatures[:] = widths**-2.0
     saddle.sizes[:] = abs(equalities) @ widths
+
+
+def hold_firmly(saddle: Saddle, is_fixed: Flags) -> None:
+    """A ridge changes nothing for variables that the equalities fix. A weak one would make the
+    equalities' pivots so large that the small ones among them seem to cancel."""
+    saddle.curvatures[is_fixed] /= _RIDGE
 
 
 def _order(stacked: sparse.csr_array, count: int, widths: Floats) -> tuple[Integers, int]:

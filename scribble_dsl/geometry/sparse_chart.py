@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from scribble_dsl.arrays import Floats
+from scribble_dsl.arrays import Flags, Floats
 from scribble_dsl.compiled import random
 from scribble_dsl.compiled.csr import Csr
 from scribble_dsl.compiled.jit import entry
@@ -94,13 +94,18 @@ class SparseChart:
         program = self.program
         whole = hidden = copy.deepcopy(self.whole)
         saddle.set_widths(whole.saddle, program.equalities, self.units)
+        saddle.hold_firmly(whole.saddle, ~self._is_moving)
         if marginal and program.played < program.columns:
             equalities = program.equalities[:, program.played :]
             equalities = equalities[rank.independent_rows(equalities)]
             hidden = _system(program, program.played, equalities, self.units[program.played :])
-        kept = np.where(self.moves.any(axis=1), 1 - shrink, 0.0)
+        kept = np.where(self._is_moving, 1 - shrink, 0.0)
         origin = np.concatenate([program.slack(self.origin), self.origin])
         return SparseFrame(origin, Csr.of(program.matrix), kept, whole, hidden)
+
+    @property
+    def _is_moving(self) -> Flags:
+        return self.moves.any(axis=1)
 
     @cached_property
     def _widths(self) -> Floats:
@@ -108,7 +113,7 @@ class SparseChart:
         newton.minimize(at, np.zeros_like(at.z), 0.0, 0)
         directions = at.blank_directions(_SAMPLES)
         _sample(at.frame, random.seeded(0), directions)
-        return np.sqrt(np.mean(directions.steps**2, axis=0)) * self.moves.any(axis=1)
+        return np.sqrt(np.mean(directions.steps**2, axis=0)) * self._is_moving
 
 
 @entry

@@ -24,11 +24,11 @@ TEXTS = {
 }
 
 
-def as_sparse(text, monkeypatch):
+def as_sparse(text, monkeypatch, params=None):
     with monkeypatch.context() as patch:
         patch.setattr(charts, "_MOST_DENSE", 0)
         patch.setattr(charts, "_entries", lambda program: 0)
-        model = sd.parse(text)
+        model = sd.parse(text, params)
     assert isinstance(model.body.chart, SparseChart)
     return model
 
@@ -108,3 +108,30 @@ def test_sparse_rank_matches_the_svd(seed):
     matrix[:, :2] = rng.integers(1, 4, size=(130, 2))
     chosen = rank._independent_sparse(sparse.csr_array(matrix))
     assert len(chosen) == np.linalg.matrix_rank(matrix) == np.linalg.matrix_rank(matrix[chosen])
+
+
+@pytest.mark.parametrize("seed", range(20, 30))
+def test_it_learns_where_the_equalities_fix_a_hub(seed, monkeypatch):
+    rng, count, size = np.random.default_rng(seed), 150, 260
+    E = np.eye(count, size)
+    for _ in range(2):
+        E[np.arange(count), rng.integers(size, size=count)] += rng.integers(-2, 3, count)
+    E[:3] = E[3:6] + E[6:9]  # so that these rows fix the last three variables
+    E = np.hstack([E, rng.integers(1, 4, (count, 3))])
+    inside, cost = rng.uniform(0.2, 0.8, size + 3), rng.normal(size=size + 3)
+    text = f"param E; param b; var x[{size + 3}]; 0 <= x <= 1; E @ x == b; sum(x) <= 140"
+    model = as_sparse(text, monkeypatch, {"E": E, "b": E @ inside})
+    result = sd.run(model, np.tile(cost, (3000, 1)))
+    assert result.regret < 0.7 * result.center_regret
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+@pytest.mark.parametrize("bound", [1e9, 1e12])
+def test_loose_bounds_leave_no_error_in_the_equalities(bound, is_sparse, monkeypatch):
+    text = (
+        f"var x[4]; -{bound} <= x <= {bound}; x @ [3, 1, -2, 1] == 7;"
+        "x[1] + x[2] >= 1; x[1] - x[2] >= 1; x[3] - x[1] >= 2; 2 x[1] + x[2] / 2 + x[3] <= 6"
+    )
+    model = as_sparse(text, monkeypatch) if is_sparse else sd.parse(text)
+    plays = sd.run(model, np.ones((100, 4)), keep_points=True).points
+    np.testing.assert_allclose(plays @ [3, 1, -2, 1], 7, rtol=1e-12)
