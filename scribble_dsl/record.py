@@ -93,10 +93,8 @@ class Record:
         self._progress = progress or (lambda done, rounds: None)
         self.done, self.total = np.zeros(1, dtype=np.int64), np.zeros(size + 1)
         try:
-            self.losses, self.plays = (
-                np.empty(rounds),
-                np.empty((rounds if keep_points else 1, size)),
-            )
+            self.losses = np.empty(rounds)
+            self.plays = np.empty((rounds if keep_points else 1, size))
         except MemoryError as error:
             raise ModelError(f"{rounds:,} rounds do not fit in memory: {error}") from None
 

@@ -151,12 +151,9 @@ class Result:
 
     @cached_property
     def _best_anywhere(self) -> Floats | None:
-        network = self.model.network
-        return (
-            cheapest_anywhere(network, self._hindsight.vector)
-            if network and self._hindsight
-            else None
-        )
+        if not self._hindsight or not self.model.network:
+            return None
+        return cheapest_anywhere(self.model.network, self._hindsight.vector)
 
     def _regret_against(self, point: Floats | None) -> float | None:
         if not self._hindsight or point is None:

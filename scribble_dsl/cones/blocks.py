@@ -54,7 +54,8 @@ def contains(blocks: Any, cones: Cones, block: Any, entries: Floats) -> Any:
 def longest_step(
     blocks: Any, cones: Cones, block: Any, slack: Floats, change: Floats, step: float
 ) -> float:
-    """By bisection, which returns no step that it has not tried. A short one costs no bias."""
+    """Up to `step`, by bisection. It returns only a step that it has found to be inside, which may
+    fall short of the boundary: the estimates are unbiased on any chord."""
     trial = cones.work[: block.stop - block.start]
     entries, move = slack[own(block)], change[own(block)]
     inner, outer, refinements = 0.0, step, 0

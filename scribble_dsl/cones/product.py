@@ -67,7 +67,8 @@ def chord(
     cones: Cones, slack: Floats, gradient: Floats, change: Floats, limit: float
 ) -> tuple[float, float]:
     """Steps along `change` and against it that stay in the cones, and within `limit`."""
-    rising, falling = extremes(gradient, change, cones.rows)  # a row's gradient is -1 / slack
-    ahead, behind = 1 / max(falling, 1 / limit), 1 / max(-rising, 1 / limit)
+    # A row's gradient is -1 / slack, so these are the shares of the slacks that a step uses up.
+    least, greatest = extremes(gradient, change, cones.rows)
+    ahead, behind = 1 / max(greatest, 1 / limit), 1 / max(-least, 1 / limit)
     ahead, behind = blocks.chord(cones.gaps, cones, slack, change, ahead, behind)
     return blocks.chord(cones.matrices, cones, slack, change, ahead, behind)

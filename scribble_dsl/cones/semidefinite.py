@@ -20,7 +20,7 @@ from scribble_dsl.cones.layout import Cones, Matrices
 def _values(matrices: Matrices, cones: Cones, slack: Floats) -> float:
     total = 0.0
     for block in matrices.table:
-        total += value(block.side, slack[own(block)], cones.work)
+        total += _value(block.side, slack[own(block)], cones.work)
     return total
 
 
@@ -32,14 +32,14 @@ def _contains(matrices: Matrices, cones: Cones, block: Any, entries: Floats) -> 
 @blocks.gradient.register(Matrices)
 def _gradients(matrices: Matrices, cones: Cones, slack: Floats, out: Floats) -> None:
     for block in matrices.table:
-        gradient(block.side, slack[own(block)], cones.work, out[own(block)])
+        _gradient(block.side, slack[own(block)], cones.work, out[own(block)])
 
 
 @blocks.root.register(Matrices)
 def _roots(matrices: Matrices, cones: Cones, slack: Floats, out: Floats) -> None:
     for block in matrices.table:
         entries = out[cones.root_starts[block.root_start] :]
-        root(block.side, slack[own(block)], cones.work, entries)
+        _root(block.side, slack[own(block)], cones.work, entries)
 
 
 @blocks.movement.register(Matrices)
@@ -107,7 +107,7 @@ def _cholesky(side: int, slack: Floats, work: Floats) -> bool:
 
 
 @kernel
-def value(side: int, slack: Floats, work: Floats) -> float:
+def _value(side: int, slack: Floats, work: Floats) -> float:
     if not _cholesky(side, slack, work):
         return math.inf
     total = 0.0
@@ -117,7 +117,7 @@ def value(side: int, slack: Floats, work: Floats) -> float:
 
 
 @kernel
-def gradient(side: int, slack: Floats, work: Floats, out: Floats) -> None:
+def _gradient(side: int, slack: Floats, work: Floats, out: Floats) -> None:
     _inverse_factor(side, slack, work)
     clear(out)
     for k in range(side):
@@ -129,7 +129,7 @@ def gradient(side: int, slack: Floats, work: Floats, out: Floats) -> None:
 
 
 @kernel
-def root(side: int, slack: Floats, work: Floats, out: Floats) -> None:
+def _root(side: int, slack: Floats, work: Floats, out: Floats) -> None:
     """Row (a, b) of R takes D to entry (a, b) of W D W'. It is zero unless i <= a and j <= b."""
     _inverse_factor(side, slack, work)
     at = 0
@@ -146,6 +146,7 @@ def root(side: int, slack: Floats, work: Floats, out: Floats) -> None:
 
 @kernel
 def _inverse_factor(side: int, slack: Floats, work: Floats) -> None:
+    """Puts W in `work`."""
     _cholesky(side, slack, work)
     for i in range(side):
         row = work[_row(i)]

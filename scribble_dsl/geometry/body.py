@@ -101,9 +101,7 @@ class Body:
     def iterate(self, chart: Chart | None = None) -> newton.Iterate:
         """Where a learner starts: at x1, with the first factor made."""
         frame = self._frame(chart or self.fastest_chart, self.margin)
-        at = newton.start(self.program.cones, frame)
-        newton.minimize(at, np.zeros(frame.size), 0.0, 0)
-        return at
+        return newton.factored(self.program.cones, frame)
 
     def _frame(self, chart: Chart, shrink: float) -> Any:
         return chart.frame(shrink, marginal=True)

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled import lapack
-from scribble_dsl.compiled.jit import kernel
+from scribble_dsl.compiled.jit import inline, kernel
 from scribble_dsl.compiled.random import Stream, fill_signs
 from scribble_dsl.compiled.vectors import accumulate, assign, clear, dot
 from scribble_dsl.cones.layout import Cones
-from scribble_dsl.geometry import frame as protocol
+from scribble_dsl.geometry import frame as algebra
 from scribble_dsl.geometry.frame import Directions
 
 BATCH = 64
@@ -31,12 +31,12 @@ class DenseFrame(NamedTuple):
         return BATCH
 
 
-@protocol.add_image.register(DenseFrame)
+@algebra.add_image.register(DenseFrame)
 def add_image(frame: DenseFrame, step: Floats, out: Floats) -> None:
     lapack.add_product(frame.maps, step, out)
 
 
-@protocol.add_gradient.register(DenseFrame)
+@algebra.add_gradient.register(DenseFrame)
 def _add_gradient(frame: DenseFrame, image: Floats, by_slack: Floats, out: Floats) -> None:
     lapack.add_transposed_product(frame.maps, by_slack, out)
 
@@ -48,7 +48,7 @@ def pull(frame: Any, slacks: int, cost: Floats, out: Floats) -> None:
     lapack.add_transposed_product(frame.maps[slacks:], cost, out)
 
 
-@protocol.factorize.register(DenseFrame)
+@algebra.factorize.register(DenseFrame)
 def _factorize(frame: DenseFrame, cones: Cones, image: Floats, root: Floats) -> None:
     scale(frame, cones, root)
     factor_scaled(frame)
@@ -56,6 +56,7 @@ def _factorize(frame: DenseFrame, cones: Cones, image: Floats, root: Floats) -> 
 
 @kernel
 def scale(frame: Any, cones: Cones, root: Floats) -> None:
+    """Sets `frame.scaled` to R A."""
     for row in range(len(frame.scaled)):
         out, first = frame.scaled[row], cones.root_starts[row]
         assign(out, root[first], frame.maps[cones.root_columns[first]])
@@ -65,6 +66,7 @@ def scale(frame: Any, cones: Cones, root: Floats) -> None:
 
 @kernel
 def factor_scaled(frame: Any) -> None:
+    """Factors M'M, with its diagonal inflated as little as makes it definite."""
     inflation = 0.0
     while inflation < 1:
         lapack.gram(frame.scaled, frame.factor)
@@ -75,18 +77,25 @@ def factor_scaled(frame: Any) -> None:
         inflation = 1e-14 + 100 * inflation
 
 
-@protocol.solve.register(DenseFrame)
+@algebra.solve.register(DenseFrame)
 def solve(frame: DenseFrame, z: Floats, gradient: Floats, step: Floats) -> bool:
     factor = frame.factor
-    for j in range(len(step)):
-        step[j] = (-gradient[j] - dot(step[:j], factor[j])) / factor[j, j]
+    assign(step, -1.0, gradient)
+    substitute_forward(factor, step)
     for j in range(len(step) - 1, -1, -1):
         step[j] /= factor[j, j]
         accumulate(step[:j], -step[j], factor[j])
     return True
 
 
-@protocol.sample.register(DenseFrame)
+@inline
+def substitute_forward(lower: Floats, vector: Floats) -> None:
+    """Overwrites v with L^-1 v. For one vector this is quicker than `lapack.solve_lower`."""
+    for j in range(len(vector)):
+        vector[j] = (vector[j] - dot(vector[:j], lower[j])) / lower[j, j]
+
+
+@algebra.sample.register(DenseFrame)
 def _sample(frame: DenseFrame, stream: Stream, count: int, out: Directions) -> None:
     # Signs on the slacks, not on the coordinates: near a vertex each tight slack then changes by
     # the same fraction, which makes the chord as long as it can be.

@@ -62,7 +62,7 @@ class DenseChart:
         """
         program, n = self.program, self.size
         scaled = barrier.scaled(program.cones, program.slack(origin), self._slack_moves)
-        triangle = lapack.dgeqrf(scaled, lwork=rank.BLOCK * n)[0][:n]
+        triangle = lapack.dgeqrf(scaled, lwork=rank.WORK_SPACE * n)[0][:n]
         moves, _ = lapack.dtrtrs(triangle, self.basis[self.free].T, trans=1)
         basis = np.empty_like(self.basis)
         basis[self.free], basis[self.bound] = moves.T, self.follow @ moves.T
@@ -125,7 +125,7 @@ def _general_position(size: int, count: int) -> Floats:
 def _least_solution(matrix: Floats, right: Floats) -> Floats:
     """The shortest v with `matrix @ v = right`, for independent rows."""
     padded = np.append(right, np.zeros(matrix.shape[1] - len(right)))
-    return lapack.dgels(matrix.T, padded, trans="T", lwork=rank.BLOCK * len(padded))[1]
+    return lapack.dgels(matrix.T, padded, trans="T", lwork=rank.WORK_SPACE * len(padded))[1]
 
 
 def _bound_columns(program: Program, equalities: Floats) -> Integers:

@@ -93,9 +93,11 @@ def _vanishing(trail: deque[tuple[float, Floats]]) -> Flags | None:
     if len(trail) < _TRAIL:
         return None
     (earlier, before), (fall, after) = trail[0], trail[-1]
-    falling, steady = after < 10 * fall / earlier * before, after > before / 2
-    is_clear = fall < min(1e-11, 1e-3 * earlier) and (falling != steady).all() and falling.any()
-    return falling if is_clear else None
+    if not fall < min(1e-11, 1e-3 * earlier):  # the path stopped too soon to tell
+        return None
+    falling = after < 10 * (fall / earlier) * before
+    steady = after > before / 2
+    return falling if falling.any() and (falling != steady).all() else None
 
 
 def _loosest_point(hull: Hull, rows: Rows) -> tuple[Floats, Flags]:

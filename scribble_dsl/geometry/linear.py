@@ -1,5 +1,7 @@
 """Linear programs over a set's rows, solved by HiGHS."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -19,18 +21,10 @@ class LinearProgram:
         lower: ArrayLike = -np.inf,
         upper: ArrayLike = np.inf,
     ) -> None:
-        import highspy
-
-        self._solver = highspy.Highs()
-        self._solver.silent()
+        self._solver = highs_with(matrix, lowest, highest, lower, upper)
         for tolerance in ("primal_feasibility_tolerance", "dual_feasibility_tolerance"):
             self._solver.setOptionValue(tolerance, 1e-9)
-        self._solver.setOptionValue("small_matrix_value", 1e-12)
         self._columns = np.arange(matrix.shape[1], dtype=np.int32)
-        bounds = [np.full(len(self._columns), bound, dtype=float) for bound in (lower, upper)]
-        self._solver.addVars(len(self._columns), *bounds)
-        pattern = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
-        self._solver.addRows(len(lowest), lowest, highest, matrix.nnz, *pattern, matrix.data)
 
     def minimize(self, cost: Floats) -> Floats | None:
         """A vertex at which `cost . x` is least, or None if HiGHS finds none."""
@@ -41,6 +35,21 @@ class LinearProgram:
         if self._solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
             return None
         return np.array(self._solver.getSolution().col_value)
+
+
+def highs_with(
+    matrix: sparse.csr_array, lowest: Floats, highest: Floats, lower: ArrayLike, upper: ArrayLike
+) -> Any:
+    """A silent solver that holds the rows and the bounds of a `LinearProgram`."""
+    import highspy
+
+    solver, columns = highspy.Highs(), matrix.shape[1]
+    solver.silent()
+    solver.setOptionValue("small_matrix_value", 1e-12)
+    solver.addVars(columns, *(np.full(columns, bound, dtype=float) for bound in (lower, upper)))
+    pattern = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
+    solver.addRows(len(lowest), lowest, highest, matrix.nnz, *pattern, matrix.data)
+    return solver
 
 
 def unit_rows(matrix: sparse.csr_array) -> Floats:

@@ -64,6 +64,13 @@ def start(cones: Cones, frame: Any) -> Iterate:
     )
 
 
+def factored(cones: Cones, frame: Any) -> Iterate:
+    """An iterate at z = 0, with its first factor made."""
+    at = start(cones, frame)
+    minimize(at, np.zeros(frame.size), 0.0, 0)  # in no steps
+    return at
+
+
 @kernel
 def refactor(at: Iterate) -> None:
     product.gradient(at.cones, at.image, at.by_slack)

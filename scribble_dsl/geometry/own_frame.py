@@ -13,7 +13,7 @@ from scribble_dsl.compiled.vectors import accumulate, assign, clear, dot
 from scribble_dsl.cones import product, tape
 from scribble_dsl.cones.layout import Cones
 from scribble_dsl.geometry import dense
-from scribble_dsl.geometry import frame as protocol
+from scribble_dsl.geometry import frame as algebra
 from scribble_dsl.geometry.frame import Directions
 
 
@@ -38,18 +38,18 @@ class OwnFrame(NamedTuple):
         return dense.BATCH
 
 
-protocol.add_image.register(OwnFrame)(dense.add_image)
-protocol.solve.register(OwnFrame)(dense.solve)
+algebra.add_image.register(OwnFrame)(dense.add_image)
+algebra.solve.register(OwnFrame)(dense.solve)
 
 
-@protocol.value.register(OwnFrame)
+@algebra.value.register(OwnFrame)
 def _value(frame: OwnFrame, cones: Cones, image: Floats) -> float:
     tape.run(frame.code, image[frame.first : frame.first + len(frame.curved)])
     derived = frame.derived_weight * product.value(cones, image)
     return frame.code.values[frame.code.outputs[0]] + derived
 
 
-@protocol.add_gradient.register(OwnFrame)
+@algebra.add_gradient.register(OwnFrame)
 def _add_gradient(frame: OwnFrame, image: Floats, by_slack: Floats, out: Floats) -> None:
     code, named = frame.code, len(frame.curved)
     tape.run(code, image[frame.first : frame.first + named])
@@ -59,7 +59,7 @@ def _add_gradient(frame: OwnFrame, image: Floats, by_slack: Floats, out: Floats)
         accumulate(out, code.values[code.outputs[1 + j]], frame.maps[frame.first + j])
 
 
-@protocol.factorize.register(OwnFrame)
+@algebra.factorize.register(OwnFrame)
 def _factorize(frame: OwnFrame, cones: Cones, image: Floats, root: Floats) -> None:
     code, named, factor = frame.code, len(frame.curved), frame.factor
     tape.run(code, image[frame.first : frame.first + named])
@@ -81,7 +81,7 @@ def _factorize(frame: OwnFrame, cones: Cones, image: Floats, root: Floats) -> No
         dense.factor_scaled(frame)  # any factor keeps the estimates unbiased
 
 
-@protocol.local_norm.register(OwnFrame)
+@algebra.local_norm.register(OwnFrame)
 def _local_norm(frame: OwnFrame, cones: Cones, root: Floats, step: Floats, change: Floats) -> float:
     squares = 0.0
     for j in range(len(step)):
@@ -89,7 +89,7 @@ def _local_norm(frame: OwnFrame, cones: Cones, root: Floats, step: Floats, chang
     return squares**0.5
 
 
-@protocol.sample.register(OwnFrame)
+@algebra.sample.register(OwnFrame)
 def _sample(frame: OwnFrame, stream: Stream, count: int, out: Directions) -> None:
     for row in range(count):
         fill_signs(stream, out.steps[row])

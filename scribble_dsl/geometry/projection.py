@@ -15,7 +15,7 @@ from scribble_dsl.compiled.vectors import accumulate, assign, clear, combine, do
 from scribble_dsl.cones import product
 from scribble_dsl.cones.layout import Cones
 from scribble_dsl.geometry import dense, newton
-from scribble_dsl.geometry import frame as protocol
+from scribble_dsl.geometry import frame as algebra
 from scribble_dsl.geometry.body import Body
 
 _GROWTH = 30.0
@@ -53,8 +53,7 @@ def create(body: Body) -> Projector:
     chart, played = body.dense_chart, body.conic.played
     basis, first = chart.basis[:played], len(body.program.offset)
     springs = first, np.zeros(played), np.zeros(1), basis.T @ basis
-    at = newton.start(body.program.cones, SpringFrame(*chart.frame(body.margin), *springs))
-    newton.minimize(at, np.zeros_like(at.z), 0.0, 0)
+    at = newton.factored(body.program.cones, SpringFrame(*chart.frame(body.margin), *springs))
     coordinates = np.vstack([np.zeros((chart.hidden, played)), chart.coordinates])
     return Projector(at, coordinates, at.by_slack.copy(), np.zeros(played), np.zeros_like(at.z))
 
@@ -71,7 +70,7 @@ def project(projector: Projector, target: Floats, accuracy: float, out: Floats) 
     for j in range(len(at.step)):
         at.step[j] = dot(offset, projector.coordinates[j])
     clear(at.step_image)
-    protocol.add_image(frame, at.step, at.step_image)
+    algebra.add_image(frame, at.step, at.step_image)
     cones, gradient = at.cones, projector.center_gradient
     reach = product.chord(cones, frame.origin, gradient, at.step_image, 1.0)[0]
     if reach >= 1:
@@ -102,11 +101,11 @@ def find_nearest(projector: Projector, target: Floats, accuracy: float, out: Flo
     project(projector, target, accuracy, out)
 
 
-protocol.add_image.register(SpringFrame)(dense.add_image)
-protocol.solve.register(SpringFrame)(dense.solve)
+algebra.add_image.register(SpringFrame)(dense.add_image)
+algebra.solve.register(SpringFrame)(dense.solve)
 
 
-@protocol.value.register(SpringFrame)
+@algebra.value.register(SpringFrame)
 def _value(frame: SpringFrame, cones: Cones, image: Floats) -> float:
     squares = 0.0
     for j in range(len(frame.target)):
@@ -114,16 +113,15 @@ def _value(frame: SpringFrame, cones: Cones, image: Floats) -> float:
     return product.value(cones, image) + frame.stiffness[0] * squares / 2
 
 
-@protocol.add_gradient.register(SpringFrame)
+@algebra.add_gradient.register(SpringFrame)
 def _add_gradient(frame: SpringFrame, image: Floats, by_slack: Floats, out: Floats) -> None:
-    for i in range(frame.first):
-        accumulate(out, by_slack[i], frame.maps[i])
+    lapack.add_transposed_product(frame.maps, by_slack, out)
     for j in range(len(frame.target)):
         force = frame.stiffness[0] * (image[frame.first + j] - frame.target[j])
         accumulate(out, force, frame.maps[frame.first + j])
 
 
-@protocol.factorize.register(SpringFrame)
+@algebra.factorize.register(SpringFrame)
 def _factorize(frame: SpringFrame, cones: Cones, image: Floats, root: Floats) -> None:
     dense.scale(frame, cones, root)
     lapack.gram(frame.scaled, frame.factor)
@@ -133,7 +131,7 @@ def _factorize(frame: SpringFrame, cones: Cones, image: Floats, root: Floats) ->
         dense.factor_scaled(frame)
 
 
-@protocol.local_norm.register(SpringFrame)
+@algebra.local_norm.register(SpringFrame)
 def _norm(frame: SpringFrame, cones: Cones, root: Floats, step: Floats, change: Floats) -> float:
     move = change[frame.first : frame.first + len(frame.target)]
     return math.sqrt(

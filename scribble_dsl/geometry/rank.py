@@ -8,7 +8,7 @@ from scribble_dsl.arrays import Floats, Integers
 
 # A row is dependent when this fraction of its length, or less, lies outside the others' span.
 _DEPENDENT = 1e-12
-BLOCK = 34  # numbers of work space a column, with which LAPACK takes 32 columns at a time
+WORK_SPACE = 34  # numbers a column, with which LAPACK takes 32 columns at a time
 _MOST_DENSE = 1_000_000  # cells; a larger sparse matrix is judged by a coarser, sparse method
 
 
@@ -28,7 +28,7 @@ def independent_rows(matrix: sparse.csr_array) -> Integers:
 
 def pivots(matrix: Floats) -> tuple[Integers, Floats]:
     """The columns in the order in which a pivoted QR takes them, and how much each adds."""
-    factor, order, *_ = scipy.linalg.lapack.dgeqp3(matrix, lwork=BLOCK * (matrix.shape[1] + 1))
+    factor, order, *_ = scipy.linalg.lapack.dgeqp3(matrix, lwork=WORK_SPACE * (matrix.shape[1] + 1))
     return order.astype(np.int64) - 1, np.abs(factor.diagonal())
 
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from scribble_dsl.arrays import Floats
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.geometry.lattice import Lattice
-from scribble_dsl.geometry.linear import unit_rows
+from scribble_dsl.geometry.linear import highs_with, unit_rows
 from scribble_dsl.geometry.program import EPSILON, Program
 
 _TOLERANCE = 1e-12  # the usual one would let a cent pass in a budget of a million
@@ -120,16 +120,11 @@ def _branch_and_bound(
 ) -> Floats | None:
     """The cheapest v found within `bounds`, with `matrix v` between `sides` and its first `whole`
     entries whole numbers."""
-    import highspy
-
-    solver, columns = highspy.Highs(), np.arange(len(cost), dtype=np.int32)
-    solver.silent()
+    solver = highs_with(matrix, *sides, lower=bounds[0], upper=bounds[1])
     solver.setOptionValue("mip_feasibility_tolerance", 1e-9)
     solver.setOptionValue("mip_max_nodes", _MOST_NODES)
     solver.setOptionValue("mip_heuristic_run_feasibility_jump", False)  # slow to start
-    solver.addVars(len(cost), bounds[0], bounds[1])
-    pattern = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
-    solver.addRows(matrix.shape[0], *sides, matrix.nnz, *pattern, matrix.data)
+    columns = np.arange(len(cost), dtype=np.int32)
     solver.changeColsCost(len(cost), columns, cost)
     solver.changeColsIntegrality(whole, columns[:whole], np.ones(whole, dtype=np.uint8))
     solver.run()

@@ -8,7 +8,7 @@ from scribble_dsl.compiled.jit import inline, kernel
 from scribble_dsl.compiled.random import Stream, fill_signs
 from scribble_dsl.compiled.vectors import accumulate, clear
 from scribble_dsl.cones.layout import Cones
-from scribble_dsl.geometry import frame as protocol
+from scribble_dsl.geometry import frame as algebra
 from scribble_dsl.geometry import saddle
 from scribble_dsl.geometry.frame import Directions
 from scribble_dsl.geometry.saddle import Saddle
@@ -38,7 +38,7 @@ class SparseFrame(NamedTuple):
         return 1
 
 
-@protocol.add_image.register(SparseFrame)
+@algebra.add_image.register(SparseFrame)
 def _add_image(frame: SparseFrame, step: Floats, out: Floats) -> None:
     slacks = len(out) - len(step)
     add_product(frame.slacks, step, out[:slacks])
@@ -46,12 +46,12 @@ def _add_image(frame: SparseFrame, step: Floats, out: Floats) -> None:
         out[slacks + j] += frame.kept[j] * step[j]
 
 
-@protocol.add_gradient.register(SparseFrame)
+@algebra.add_gradient.register(SparseFrame)
 def _add_gradient(frame: SparseFrame, image: Floats, by_slack: Floats, out: Floats) -> None:
     add_transposed_product(frame.slacks, by_slack, out)
 
 
-@protocol.factorize.register(SparseFrame)
+@algebra.factorize.register(SparseFrame)
 def _factorize(frame: SparseFrame, cones: Cones, image: Floats, root: Floats) -> None:
     _factorize_system(frame.whole, root)
     if _has_hidden(frame):
@@ -70,7 +70,7 @@ def _factorize_system(system: System, root: Floats) -> None:
     saddle.factorize(system.saddle)
 
 
-@protocol.solve.register(SparseFrame)
+@algebra.solve.register(SparseFrame)
 def _solve(frame: SparseFrame, z: Floats, gradient: Floats, step: Floats) -> bool:
     # Most of a gradient may only push against the equalities. The first solve finds that part, so
     # that its rounding error does not swamp the second.
@@ -81,7 +81,7 @@ def _solve(frame: SparseFrame, z: Floats, gradient: Floats, step: Floats) -> boo
     return saddle.solve(whole, -1.0, gradient, z, step)
 
 
-@protocol.sample.register(SparseFrame)
+@algebra.sample.register(SparseFrame)
 def _sample(frame: SparseFrame, stream: Stream, count: int, out: Directions) -> None:
     whole = frame.whole.saddle
     for row in range(count):
@@ -93,7 +93,7 @@ def _sample(frame: SparseFrame, stream: Stream, count: int, out: Directions) -> 
         if _has_hidden(frame):
             _settle(frame.hidden, whole.rows, step, dual, signs)
         clear(out.images[row])
-        protocol.add_image(frame, step, out.images[row])
+        algebra.add_image(frame, step, out.images[row])
 
 
 @kernel

@@ -82,9 +82,8 @@ class SparseChart:
         return self._widths
 
     def spread(self, cost: Floats) -> float:
-        at = newton.start(self.program.cones, self.frame())
-        newton.minimize(at, np.zeros_like(cost), 0.0, 0)
-        at.by_slack[:] = 0.0
+        at = newton.factored(self.program.cones, self.frame())
+        at.by_slack[:] = 0.0  # which leaves the cost alone in the gradient
         return float(_decrement(at, cost))
 
     def tangents(self, count: int) -> Floats:
@@ -105,12 +104,11 @@ class SparseChart:
 
     @property
     def _is_moving(self) -> Flags:
-        return self.moves.any(axis=1)
+        return np.count_nonzero(self.moves, axis=1) > 0
 
     @cached_property
     def _widths(self) -> Floats:
-        at = newton.start(self.program.cones, self.frame())
-        newton.minimize(at, np.zeros_like(at.z), 0.0, 0)
+        at = newton.factored(self.program.cones, self.frame())
         directions = at.blank_directions(_SAMPLES)
         _sample(at.frame, random.seeded(0), directions)
         return np.sqrt(np.mean(directions.steps**2, axis=0)) * self._is_moving

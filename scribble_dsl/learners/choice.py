@@ -44,7 +44,7 @@ def choose(
     method = method or settings.method or methods.DEFAULT
     if not methods.find(method).is_tunable and (exploration not in (None, 1) or forget is not None):
         raise ValueError(f"the method `{method}` takes neither `exploration` nor `forget`")
-    seed = whole(settings.seed or 0 if seed is None else seed, "the seed", least=0)
+    seed = (settings.seed or 0) if seed is None else whole(seed, "the seed", least=0)
     rounds = settings.rounds if rounds is None else whole(rounds, "the number of rounds", least=1)
     exploration = (settings.exploration or 1.0) if exploration is None else exploration
     forget = settings.forget if forget is None else forget
@@ -68,14 +68,17 @@ def choose_live(model: Playable, **given: Any) -> tuple[str, Options]:
 
 
 def check_playable(model: Playable) -> None:
-    point, network = zip(model.names[:6], model.center, strict=False), model.arena.network
-    if not model.arena.dimension:
+    model.arena.require_bounded()
+    if model.arena.dimension:
+        return
+    if network := model.arena.network:
+        nodes = Signposts.of(network).route(model.center)
+        only = f"the set holds a single route ({' -> '.join(map(str, nodes))})"
+    else:
+        point = zip(model.names[:6], model.center, strict=False)
         shown = ", ".join(f"{name} = {value:g}" for name, value in point)
         only = f"the set is a single point ({shown})"
-        if network:
-            nodes = Signposts.of(network).route(model.center)
-            only = f"the set holds a single route ({' -> '.join(map(str, nodes))})"
-        raise ModelError(f"{only}, so there is nothing to learn")
+    raise ModelError(f"{only}, so there is nothing to learn")
 
 
 def start(model: Playable, method: str, options: Options) -> State:

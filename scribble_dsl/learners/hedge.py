@@ -14,11 +14,11 @@ import numpy as np
 
 from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled import lapack, random
-from scribble_dsl.compiled.jit import kernel
 from scribble_dsl.compiled.vectors import assign, dot
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.geometry.vertices import vertices
 from scribble_dsl.learners import protocol
+from scribble_dsl.learners.weights import exponential_weights
 
 _NEARLY_OPTIMAL = 1.05  # g / d
 
@@ -44,14 +44,17 @@ class Hedge(NamedTuple):
 
     def recommend(self) -> Floats:
         """The mean vertex under the weights."""
-        weights = np.exp(self.eta * (self.totals.min() - self.totals))
-        return weights @ self.vertices / weights.sum()
+        from scipy.special import softmax
+
+        return softmax(-self.eta * self.totals) @ self.vertices
 
 
 @protocol.ask.register(Hedge)
 def _ask(learner: Hedge, play: Floats, ticket: Floats) -> None:
-    chances = learner.chances
-    _mix(learner)
+    chances, gamma = learner.chances, learner.gamma
+    exponential_weights(learner.eta, learner.totals, chances)
+    for i in range(len(chances)):
+        chances[i] = (1 - gamma) * chances[i] + gamma * learner.design[i]
     left, drawn = random.uniform(learner.stream), 0
     while drawn < len(chances) - 1 and left >= chances[drawn]:
         left -= chances[drawn]
@@ -72,20 +75,6 @@ def _ask(learner: Hedge, play: Floats, ticket: Floats) -> None:
 def _tell(learner: Hedge, ticket: Floats, loss: float) -> None:
     for i in range(len(learner.totals)):
         learner.totals[i] += loss * dot(ticket, learner.features[i])
-
-
-@kernel
-def _mix(learner: Hedge) -> None:
-    """p = (1 - gamma) * the exponential weights + gamma * the design."""
-    chances, totals, gamma = learner.chances, learner.totals, learner.gamma
-    least, mass = math.inf, 0.0
-    for i in range(len(totals)):
-        least = min(least, totals[i])
-    for i in range(len(totals)):
-        chances[i] = math.exp(learner.eta * (least - totals[i]))
-        mass += chances[i]
-    for i in range(len(totals)):
-        chances[i] = (1 - gamma) * chances[i] / mass + gamma * learner.design[i]
 
 
 def create(body: Body, options: protocol.Options) -> Hedge:

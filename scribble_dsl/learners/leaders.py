@@ -17,6 +17,7 @@ from scribble_dsl.geometry import dense, newton, oracles, projection
 from scribble_dsl.geometry import frame as algebra
 from scribble_dsl.geometry.body import Body
 from scribble_dsl.learners import protocol
+from scribble_dsl.learners.weights import exponential_weights
 
 _EXACT = 1e-9
 _MOST_STEPS = 200
@@ -169,30 +170,27 @@ def _range_over_vertices(entropy: Entropy, vector: Floats) -> float:
 
 
 @_lead.register(Entropy)
-def _exponential_weights(entropy: Entropy, total: Floats, sizes: Any, out: Floats) -> None:
-    weights, least, mass = entropy.weights, math.inf, 0.0
+def _weighted_vertices(entropy: Entropy, total: Floats, sizes: Any, out: Floats) -> None:
+    weights = entropy.weights
+    for i in range(len(weights)):
+        weights[i] = dot(total, entropy.vertices[i])
     eta = math.sqrt(4 * math.log(len(weights)) / sizes.squares)
-    for i in range(len(weights)):
-        weights[i] = eta * dot(total, entropy.vertices[i])
-        least = min(least, weights[i])
-    for i in range(len(weights)):
-        weights[i] = math.exp(least - weights[i])
-        mass += weights[i]
+    exponential_weights(eta, weights, weights)
     clear(out)
     for i in range(len(weights)):
-        accumulate(out, weights[i] / mass, entropy.vertices[i])
+        accumulate(out, weights[i], entropy.vertices[i])
 
 
-class Nothing(NamedTuple):
+class Unregularised(NamedTuple):
     """`ftl`: the leader itself."""
 
     oracle: Any
 
 
 def ftl(body: Body, options: protocol.Options) -> Leader:
-    return _following(Nothing(oracles.create(body)), body)
+    return _following(Unregularised(oracles.create(body)), body)
 
 
-@_lead.register(Nothing)
-def _leader(nothing: Nothing, total: Floats, sizes: Any, out: Floats) -> None:
-    oracles.lowest(nothing.oracle, total, _EXACT, out)
+@_lead.register(Unregularised)
+def _leader(plain: Unregularised, total: Floats, sizes: Any, out: Floats) -> None:
+    oracles.lowest(plain.oracle, total, _EXACT, out)

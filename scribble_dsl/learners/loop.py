@@ -1,5 +1,6 @@
 """The doors from Python into a learner: one round at a time, or a whole table of rounds."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -60,7 +61,7 @@ def play_rounds(
         play = plays[min(done[0], len(plays) - 1)]
         protocol.ask(learner, play, ticket)
         loss = dot(vectors[t], play) + constants[t]
-        if loss - loss != 0:
+        if not math.isfinite(loss):
             return False
         protocol.tell(learner, ticket, loss)
         protocol.reveal(learner, vectors[t])

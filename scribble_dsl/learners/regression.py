@@ -14,6 +14,7 @@ from scribble_dsl.arrays import Floats
 from scribble_dsl.compiled import lapack, random
 from scribble_dsl.compiled.jit import kernel
 from scribble_dsl.compiled.vectors import accumulate, assign, clear, combine, dot
+from scribble_dsl.geometry.dense import substitute_forward
 
 _FEWEST = 4  # outcomes, before the first fit
 _WILD = 4.0  # standard deviations, at which a surprise is clipped
@@ -123,9 +124,8 @@ def _restart(model: Regression) -> None:
 def leverage(model: Regression, features: Floats) -> float:
     """The variance of the prediction for a play, over that of the noise, at the last fit."""
     offset = model.work[0]
-    for j in range(len(offset)):
-        known = dot(offset[:j], model.factor[j])
-        offset[j] = (features[j] - model.mean[j] - known) / model.factor[j, j]
+    combine(offset, features, -1.0, model.mean)
+    substitute_forward(model.factor, offset)
     return 1 / model.moments[0].weight + dot(offset, offset)
 
 
@@ -157,4 +157,5 @@ def draw(model: Regression, stream: random.Stream, width: float, out: Floats) ->
     """A slope from the posterior, widened by `width`; before any fit, a random direction."""
     random.fill_normal(stream, model.work[0])
     lapack.solve_upper(model.factor, model.work, 1)
-    combine(out, model.slope, width * math.sqrt(model.moments[0].noise) or 1.0, model.work[0])
+    noise = model.moments[0].noise
+    combine(out, model.slope, width * math.sqrt(noise) if noise else 1.0, model.work[0])
