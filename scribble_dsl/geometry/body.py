@@ -26,6 +26,7 @@ _NEARLY_CENTRED = 1e-7  # will do, where rounding allows no better
 _MOST_CHARTS, _SLACKS_A_CHART = 12, 2000
 _LEAST_MARGIN = 1e-10
 _GREATEST_MARGIN = 0.05
+_FAR_WIDER = 1e3
 _MOST_DENSE = 4000  # columns
 
 
@@ -152,7 +153,7 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
     patience = min(_MOST_CHARTS, 1 + len(first.program.offset) // _SLACKS_A_CHART)
     chart, decrement = paths.descend(first, flat, _CENTRED, patience)
     if decrement < _NEARLY_CENTRED:
-        return body(_back_on_hull(chart))
+        return body(_back_on_hull(chart, hull.widths))
     if conic.played < len(conic.names):
         _, grows = recession.find_ray(hull, first_column=conic.played)
         if count := int(grows.sum()):
@@ -163,7 +164,7 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
         return body(first, ray)
     chart, decrement = paths.descend(chart, flat, _CENTRED, _MOST_CHARTS)
     if decrement < _NEARLY_CENTRED:
-        return body(_back_on_hull(chart))
+        return body(_back_on_hull(chart, hull.widths))
     growth = chart.widths() / np.maximum(first.widths(), 1e-300)
     if not conic.blocks or growth.max() < 1e6:
         raise ill_conditioned("Newton's method does not find its centre")
@@ -172,11 +173,11 @@ def _centred(interior: Interior, notes: Counter[str]) -> Body | ConicSet:
     return body(first, np.copysign(growth > 1e3, chart.origin - first.origin))
 
 
-def _back_on_hull(chart: Chart) -> Chart:
+def _back_on_hull(chart: Chart, guessed_widths: Floats) -> Chart:
     """At the centre. Bounds far wider than the set lead the search a long way round, and its
     rounding errors then show in the equalities."""
     program, center = chart.program, chart.origin
-    if not len(program.equality_offset):
+    if not len(program.equality_offset) or (guessed_widths <= _FAR_WIDER * _units(chart)).all():
         return chart
     equalities, units = program.equalities, _units(chart)
     excess = np.abs(equalities @ center + program.equality_offset)

@@ -115,7 +115,8 @@ def _value(frame: SpringFrame, cones: Cones, image: Floats) -> float:
 
 @algebra.add_gradient.register(SpringFrame)
 def _add_gradient(frame: SpringFrame, image: Floats, by_slack: Floats, out: Floats) -> None:
-    lapack.add_transposed_product(frame.maps, by_slack, out)
+    for i in range(frame.first):
+        accumulate(out, by_slack[i], frame.maps[i])
     for j in range(len(frame.target)):
         force = frame.stiffness[0] * (image[frame.first + j] - frame.target[j])
         accumulate(out, force, frame.maps[frame.first + j])
