@@ -13,6 +13,7 @@ from scribble_dsl.geometry.linear import ill_conditioned
 from scribble_dsl.geometry.presolve import Infeasible, Simplified
 from scribble_dsl.geometry.program import CANCELLED, Program
 
+_VAST = 1e8  # the width of a pair of bounds
 _EXTREME = 1e100  # beyond this, squares of widths overflow
 
 
@@ -87,6 +88,7 @@ def settled(expression: Expression, point: Floats, widths: Floats) -> Floats:
 
 def _survey(program: Program, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
     """A guess at a point inside, and at each column's scale."""
+    lower, upper = _drawn_in(program, lower, upper)
     widths = upper - lower
     known = np.isfinite(widths) & (widths > 0)
     if not known.all():
@@ -95,13 +97,29 @@ def _survey(program: Program, lower: Floats, upper: Floats) -> tuple[Floats, Flo
     return np.where(np.isfinite(lower), lower + widths / 2, guess), widths
 
 
-def _natural_units(program: Program) -> Floats:
-    """Scales for the columns in which the coefficients and the constants are all near 1."""
+def _drawn_in(program: Program, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """Bounds such as 1e20, which stand for none, say nothing of a column's scale. They are brought
+    down to that of the other rows, whose constants would be lost in rounding beside them."""
+    is_vast = np.isfinite(upper - lower) & (upper - lower > _VAST)
+    if not is_vast.any():
+        return lower, upper
+    joint = np.diff(program.matrix.indptr) > 1
+    others = replace(program, matrix=program.matrix[joint], offset=program.offset[joint])
+    if not (others.offset.any() or others.equality_offset.any()):
+        return lower, upper
+    reach = np.where(is_vast, np.sqrt(_VAST) * _natural_units(others, quantile=1.0), np.inf)
+    nearest = np.clip(0.0, lower, upper)
+    return np.maximum(lower, nearest - reach), np.minimum(upper, nearest + reach)
+
+
+def _natural_units(program: Program, quantile: float = 0.5) -> Floats:
+    """Scales for the columns in which the coefficients, and this quantile of the constants, are
+    near 1."""
     units, matrix = np.ones(program.columns), program.stacked
     if matrix.nnz:
         by_row, units = rank.balancing(matrix)
         constants = np.abs(np.append(program.offset, program.equality_offset)) * by_row
         constants = constants[(constants > 0) & (np.diff(matrix.indptr) > 0)]
         if len(constants):
-            units = units * np.sort(constants)[(len(constants) - 1) // 2]
+            units = units * np.sort(constants)[int(quantile * (len(constants) - 1))]
     return units

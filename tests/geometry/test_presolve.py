@@ -75,3 +75,11 @@ def test_a_large_conflict_is_named_by_its_statements():
 def test_ranges():
     lowest, highest = sd.parse("var x[2]; norm(x) <= 2; x[1] >= 1").ranges()
     np.testing.assert_allclose([lowest, highest], [[1, -(3**0.5)], [2, 3**0.5]], atol=1e-6)
+
+
+@pytest.mark.parametrize("bound", [1e9, 1e20, 1e60])
+def test_vast_bounds_neither_flatten_a_small_set_nor_empty_a_large_one(bound):
+    small = sd.parse(f"var x[3] >= 0; x <= {bound}; x[1] + x[2] <= 1")
+    np.testing.assert_allclose(small.center, [1 / 3, 1 / 3, bound / 2])
+    large = sd.parse(f"var x[3] >= 0; x <= {bound}; x[1] + x[2] >= {bound}; x[1..2] - x[3] <= 1")
+    assert large.dimension == 3

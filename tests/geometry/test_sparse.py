@@ -126,7 +126,7 @@ def test_it_learns_where_the_equalities_fix_a_hub(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("is_sparse", [False, True])
-@pytest.mark.parametrize("bound", [1e9, 1e12])
+@pytest.mark.parametrize("bound", [1e7, 1e12, 1e20, 1e30])
 def test_loose_bounds_leave_no_error_in_the_equalities(bound, is_sparse, monkeypatch):
     text = (
         f"var x[4]; -{bound} <= x <= {bound}; x @ [3, 1, -2, 1] == 7;"
