@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 
 from scribble_dsl import checked
 from scribble_dsl.arrays import Floats
@@ -121,8 +122,7 @@ def _entropy(model: Model, eta: float) -> Follow:
 
     def follow(vector: Floats) -> Floats:
         totals[:] += corners @ vector
-        weights = np.exp(eta * (totals.min() - totals))
-        return weights @ corners / weights.sum()
+        return softmax(-eta * totals) @ corners
 
     return follow
 

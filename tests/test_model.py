@@ -116,3 +116,9 @@ def test_a_single_point_has_nothing_to_learn():
 def test_the_barrier_is_infinite_at_a_point_that_is_not_finite(name, odd):
     model = sets.model(name)
     assert model.barrier.value(np.append(odd, model.center[1:])) == np.inf
+
+
+def test_a_minimiser_keeps_a_small_bound_in_a_vast_set():
+    best = sd.parse("var x[2] >= 0; x <= 1e12; x[1] - x[2] == 1").minimize([1, 1])
+    assert 0 <= best[1] < 10
+    assert best[0] - best[1] == pytest.approx(1, abs=1e-3)

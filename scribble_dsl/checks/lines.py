@@ -46,8 +46,7 @@ class Site:
 
     def steepest(self) -> Floats:
         """The direction that attains `theta`: Newton's."""
-        at = newton.start(self.program.cones, self.chart.frame())
-        newton.minimize(at, np.zeros(self.chart.size), 0.0, 0)
+        at = newton.factored(self.program.cones, self.chart.frame())
         return at.step_image[len(self.slack) :]
 
     def line(self, direction: Floats) -> "Line":

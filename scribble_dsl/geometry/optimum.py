@@ -45,7 +45,7 @@ class Optimizer:
             return None
         point = center + self._body.scales * move
         point[np.abs(point) <= 1e-13 * np.abs(center)] = 0.0
-        allowed = 1e-10 * program.slack(center) + program.rounding(np.abs(point))
+        allowed = 1e-13 * program.slack(center) + program.rounding(np.abs(point))
         return point if (program.slack(point) >= -allowed).all() else None
 
     @cached_property
