@@ -57,7 +57,7 @@ def damages(name, factor):
         for output in range(3):
             yield generated, "row", output, damaged(generated.row, output, factor)
     elif name == "semidefinite":
-        for part in ("gradient", "root"):
+        for part in ("_gradient", "_root"):
             yield semidefinite, part, 0, damaged_in_place(getattr(semidefinite, part), factor)
     else:
         for part, count in OUTPUTS.items():
