@@ -25,7 +25,6 @@ _OPTIONS = {
     "error_model": "numpy",
     "fastmath": {"contract", "reassoc", "nsz"},
     "no_cfunc_wrapper": True,
-    "pipeline_class": pipelines.Pipeline,
 }
 _INNER = {**_OPTIONS, "no_cpython_wrapper": True}
 _LAYERS = ("compiled", "cones", "geometry", "learners")  # the packages with kernels, lowest first
@@ -33,13 +32,12 @@ _LAYERS = ("compiled", "cones", "geometry", "learners")  # the packages with ker
 
 def kernel(function: Function) -> Function:
     """A function that other compiled code calls."""
-    # Unless it is stated, numba hands `forceinline` down from whichever caller comes first.
-    return numba.njit(**_INNER, forceinline=False)(function)
+    return numba.njit(**_INNER, pipeline_class=pipelines.Kernel)(function)
 
 
 def inline(function: Function) -> Function:
     """A kernel that is copied into its callers, since a call would take longer than it does."""
-    return numba.njit(**_INNER, forceinline=True)(function)
+    return numba.njit(**_INNER, pipeline_class=pipelines.Inline)(function)
 
 
 def generic(signature: Callable[..., Any]) -> Any:
@@ -51,7 +49,7 @@ def generic(signature: Callable[..., Any]) -> Any:
     """
     versions = functools.singledispatch(signature)
 
-    @overload(versions, strict=False, jit_options={**_INNER, "forceinline": True})
+    @overload(versions, strict=False, jit_options={**_INNER, "pipeline_class": pipelines.Inline})
     def choose(*arguments: Any) -> Any:
         return versions.dispatch(getattr(arguments[0], "instance_class", object))
 
@@ -85,7 +83,7 @@ class entry:
         key = f"{_DIGESTS[source.__module__.split('.')[1]]}{signature}"
         function = FunctionType(source.__code__, source.__globals__)
         function.__qualname__ += "_" + hashlib.sha256(key.encode()).hexdigest()[:16]
-        dispatcher = numba.njit(**_OPTIONS)(function)
+        dispatcher = numba.njit(**_OPTIONS, pipeline_class=pipelines.Entry)(function)
         with contextlib.suppress(RuntimeError):  # if no folder can be written to
             dispatcher._cache = pipelines.QuickCache(function)
         self._dispatchers.append(dispatcher)  # which owns the machine code

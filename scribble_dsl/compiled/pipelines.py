@@ -38,7 +38,13 @@ class _InlineLibrary(JITCodeLibrary):
         module.data_layout = self._codegen._data_layout
 
     def finalize(self) -> None:
+        self._mark_functions("alwaysinline")
         self._finalized = True
+
+    def _mark_functions(self, attribute: str) -> None:
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.add_function_attribute(attribute)
 
 
 class _KernelLibrary(_InlineLibrary):
@@ -53,7 +59,7 @@ class _KernelLibrary(_InlineLibrary):
         settings.loop_unrolling = settings.loop_interleaving = settings.slp_vectorization = False
         builder = llvm.create_pass_builder(self._codegen._tm, settings)
         builder.getModulePassManager().run(self._final_module, builder)
-        super().finalize()
+        self._finalized = True
 
 
 class _EntryLibrary(_KernelLibrary):
@@ -62,9 +68,7 @@ class _EntryLibrary(_KernelLibrary):
     codegen = JITCodeLibrary.codegen
 
     def finalize(self) -> None:
-        for function in self._final_module.functions:
-            if not function.is_declaration:  # it must not read a state before that is laid out
-                function.add_function_attribute("noinline")
+        self._mark_functions("noinline")  # it must not read a state before that is laid out
         super().finalize()
         self._shared_module = (
             self._final_module.clone()
@@ -83,17 +87,25 @@ def _callees(library: JITCodeLibrary, through: tuple[type, ...]) -> list[JITCode
     return list(dict.fromkeys(found))
 
 
-class Pipeline(CompilerBase):
+class Inline(CompilerBase):
+    library_class = _InlineLibrary
+
     def define_pipelines(self) -> list[PassManager]:
         state, manager = self.state, PassManager("kernel")
-        inner = _InlineLibrary if state.flags.forceinline else _KernelLibrary
-        library = inner if state.flags.no_cpython_wrapper else _EntryLibrary
-        state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         for step in _PASSES:
             manager.add_pass(step)
         manager.finalize()
         return [manager]
+
+
+class Kernel(Inline):
+    library_class = _KernelLibrary
+
+
+class Entry(Inline):
+    library_class = _EntryLibrary
 
 
 class QuickCache(FunctionCache):

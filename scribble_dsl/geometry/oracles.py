@@ -1,5 +1,6 @@
 """Linear minimisers over K for compiled learners, which call them round after round."""
 
+import copy
 import math
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ _WARM = 3.0  # the Newton decrement below which the last answer is a good start
 _GROWTH, _CAREFUL_GROWTH = 25.0, 3.0
 _NEAR = 0.9  # a decrement below 1 bounds the distance from the path
 _MOST_STEPS = 40  # for each weight
+_ALL_THE_WAY = np.geomspace(1, 1e8, 18)
 
 
 class PathOracle(NamedTuple):
@@ -24,11 +26,22 @@ class PathOracle(NamedTuple):
     at: newton.Iterate  # the last answer
     linear: Floats
 
+    def best(self, cost: Floats, columns: int) -> Floats:
+        """For Python, which asks once: from x1 in short strides, leaving the oracle as it is."""
+        at = newton.start(self.at.cones, copy.deepcopy(self.at.frame))
+        linear = at.pull(cost)
+        for weight in _ALL_THE_WAY / (np.linalg.norm(linear) or 1.0):
+            newton.minimize(at, weight * linear, _NEAR, _MOST_STEPS)
+        return at.point
+
 
 class RouteOracle(NamedTuple):
     """A dynamic program over the arcs."""
 
     arcs: routes.Arcs
+
+    def best(self, cost: Floats, columns: int) -> Floats:
+        return self.arcs.cheapest(cost[self.arcs.links], columns)
 
 
 def create(body: Body) -> PathOracle | RouteOracle:

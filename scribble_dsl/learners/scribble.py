@@ -29,7 +29,7 @@ from scribble_dsl.learners import protocol, residuals
 
 _STRIDE = 0.25  # x moves when some slack is expected to have changed by this fraction
 _STALE = 0.35  # the factor is made again when some slack has changed by this fraction
-_LONGEST_BATCH = 64
+_LONGEST_STAY = 64.0  # outcomes between two moves of x
 _MOST_CATCHING_UP = 20  # Newton steps in one move
 _LONGEST_STEP = 100.0  # times the direction, which may be zero but for rounding
 _NO_STEP = 1e-100
@@ -89,7 +89,7 @@ def create(body: Body, options: protocol.Options) -> Scribble:
         at,
         at.image.copy(),
         np.zeros_like(at.z),
-        at.blank_directions(min(at.frame.best_batch, _LONGEST_BATCH)),
+        at.blank_directions(at.frame.best_batch),
         random.seeded(options.seed),
         tally,
         np.zeros(1, residuals.GAUGE),
@@ -154,7 +154,7 @@ def _rate(learner: Scribble) -> float:
     steady = learner.exploration / math.sqrt(tally.peak)
     # x stays about 1 / t of the way from the boundary, or it could never come back from there.
     recoverable = theta * tally.told / abs(dot(learner.estimates, learner.at.z))
-    return min(balanced, steady, recoverable)
+    return min(min(balanced, steady), recoverable)
 
 
 @entry
@@ -180,6 +180,6 @@ def _move(learner: Scribble) -> None:
             assign(learner.anchor, 1.0, at.image)
         if attempt == 0:  # x drifts as a random walk: by the square root of the rounds
             wanted = min(2.0 * fresh, fresh * (_STRIDE / stride) ** 2 + 0.5)
-            tally.batch = int(max(1.0, min(_LONGEST_BATCH, wanted)))
+            tally.batch = int(max(1.0, min(_LONGEST_STAY, wanted)))
         if not stride > 1:
             break

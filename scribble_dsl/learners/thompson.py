@@ -20,9 +20,8 @@ from scribble_dsl.learners import protocol, regression
 _WIDTH = 0.85  # of a draw, as a share of the posterior's
 # Some draws are much wider, and are played once: they look again at what had been ruled out.
 _BOLD_SHARE, _BOLD_WIDTH = 0.1, 4.0
-_LONGEST_HOLD = 16  # plays of one draw
+_LONGEST_HOLD = 16.0  # plays of one draw
 _PLEASANT = -2.0  # standard deviations: a play that surprises so is made again, to find out more
-_FINAL_ACCURACY = 1e-8
 
 
 class Thompson(NamedTuple):
@@ -56,9 +55,10 @@ class Thompson(NamedTuple):
         return np.zeros_like(self.slope)
 
     def recommend(self) -> Floats:
-        learner = copy.deepcopy(self)
-        _best_on_average(learner)
-        return learner.target
+        model, cost = copy.deepcopy(self.model), np.zeros_like(self.cost)
+        _fit(model)
+        cost[self.free] = model.slope @ self.coordinates
+        return self.oracle.best(cost, len(self.center))
 
 
 def create(body: Body, options: protocol.Options) -> Thompson:
@@ -101,8 +101,9 @@ def _ask(learner: Thompson, play: Floats, ticket: Floats) -> None:
 
 @protocol.tell.register(Thompson)
 def _tell(learner: Thompson, ticket: Floats, loss: float) -> None:
-    if regression.update(learner.model, ticket, loss, learner.retention) < _PLEASANT:
-        learner.held[0] = max(learner.held[0], 2)
+    surprise = regression.update(learner.model, ticket, loss, learner.retention)
+    if surprise < _PLEASANT and learner.held[0] < 2:
+        learner.held[0] = 2
     if learner.model.moments[0].age == 0:  # it has started again
         learner.held[0] = 0
 
@@ -123,7 +124,10 @@ def _redraw(learner: Thompson, width: float) -> None:
     model = learner.model
     regression.fit(model)
     regression.draw(model, learner.stream, width, learner.slope)
-    _aim(learner, max(1e-5, 0.1 / (30 + model.moments[0].count)))
+    for j in range(len(learner.free)):
+        learner.cost[learner.free[j]] = dot(learner.slope, learner.coordinates[:, j])
+    accuracy = max(1e-5, 0.1 / (30 + model.moments[0].count))
+    oracles.lowest(learner.oracle, learner.cost, accuracy, learner.target)
 
 
 @kernel
@@ -134,16 +138,6 @@ def _hold(model: regression.Regression, features: Floats) -> int:
     return int(min(_LONGEST_HOLD, 1 + min(settled, familiar)))
 
 
-@kernel
-def _aim(learner: Thompson, accuracy: float) -> None:
-    """Sets the target to the best point for the slope."""
-    for j in range(len(learner.free)):
-        learner.cost[learner.free[j]] = dot(learner.slope, learner.coordinates[:, j])
-    oracles.lowest(learner.oracle, learner.cost, accuracy, learner.target)
-
-
 @entry
-def _best_on_average(learner: Thompson) -> None:
-    regression.fit(learner.model)
-    assign(learner.slope, 1.0, learner.model.slope)
-    _aim(learner, _FINAL_ACCURACY)
+def _fit(model: regression.Regression) -> None:
+    regression.fit(model)

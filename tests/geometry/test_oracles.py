@@ -19,3 +19,4 @@ def test_the_oracle_agrees_with_the_models_own_minimiser(name):
     for f in rng.normal(size=(10, size)):
         find_lowest(oracle, f, out)
         assert f @ out[:size] == pytest.approx(f @ model.minimize(f), abs=1e-5)
+        assert f @ oracle.best(f, len(out))[:size] == pytest.approx(f @ out[:size], abs=1e-5)
