@@ -1,6 +1,7 @@
 """The time of one round of `sd.run`, against one of the textbook's."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -65,7 +66,11 @@ def textbook_round(play_first: Callable[[int], object], rounds: int) -> float:
     """Microseconds, without the set-up. Its rounds are all alike, so a few stand for a run."""
     count = 2
     while True:
-        one, more = seconds(lambda: play_first(1), lambda n=count: play_first(n), repeats=2)
+        jobs = partial(play_first, 1), partial(play_first, count)
+        one, more = seconds(*jobs, repeats=2)
         if more - one > max(_BASELINE_SECONDS, one) or count == rounds:
-            return 1e6 * (more - one) / (count - 1)
+            break
         count = min(4 * count, rounds)
+    if more < 1:  # a short run is the more easily disturbed
+        one, more = seconds(*jobs)
+    return 1e6 * (more - one) / (count - 1)

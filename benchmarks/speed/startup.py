@@ -1,6 +1,7 @@
 """How long a command takes on a small file, against the import of cvxpy."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +25,9 @@ def measure(quick: bool) -> Iterator[Table]:
         rows = [_compare("--help", _scribble("--help"), 0.25)]
         for command in ("check", "run"):
             rows += [_compare(f"{command} {f.name}", _scribble(command, f), 1.5) for f in files]
-        yield Table("Milliseconds, with the kernels compiled", "scribble", "import cvxpy", rows)
+        unsaved = ", but PYTHONDONTWRITEBYTECODE set" * sys.dont_write_bytecode
+        title = f"Milliseconds, with the kernels compiled{unsaved}"
+        yield Table(title, "scribble", "import cvxpy", rows)
 
         rows = [_compare(f"run {file.name}", _first_run(file), 15, repeats=2) for file in files]
         yield Table("Milliseconds, compiling included", "scribble", "import cvxpy", rows)
