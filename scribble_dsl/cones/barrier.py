@@ -15,7 +15,7 @@ from scribble_dsl.cones.layout import Cones
 
 def value(cones: Cones, slack: Floats) -> float:
     """Infinite outside the cones' interior."""
-    return _evaluated(cones, slack)[0]
+    return _evaluate(cones, np.ascontiguousarray(slack), np.zeros(0), np.zeros(0))
 
 
 def gradient(cones: Cones, slack: Floats) -> Floats:
@@ -87,6 +87,7 @@ def _evaluated(cones: Cones, slack: Floats) -> tuple[float, Floats, Floats]:
 def _evaluate(cones: Cones, slack: Floats, slopes: Floats, root: Floats) -> float:
     if not product.inside(cones, slack):
         return math.inf
-    product.gradient(cones, slack, slopes)
-    product.root(cones, slack, root)
+    if len(slopes):  # they are empty where only the value is wanted
+        product.gradient(cones, slack, slopes)
+        product.root(cones, slack, root)
     return product.value(cones, slack)
