@@ -36,7 +36,7 @@ class Compiled:
         return lambda play: ask(play, ticket), partial(tell, ticket)
 
     def many_rounds(self, *record: Any) -> Callable[[Floats, Floats], bool]:
-        """`loop.play_rounds`, less numba's look at the types, which would dwarf a single round."""
+        """`loop.play_rounds`, less the look at the types, which would dwarf a single round."""
         state, rest = self.state, (self._ticket, *record)
         play = loop.play_rounds.for_types_of(state, np.zeros((0, 0)), np.zeros(0), *rest)
         return lambda vectors, constants: play(

@@ -70,9 +70,8 @@ class _EntryLibrary(_KernelLibrary):
     def finalize(self) -> None:
         self._mark_functions("noinline")  # it must not read a state before that is laid out
         super().finalize()
-        self._shared_module = (
-            self._final_module.clone()
-        )  # cached as bitcode, and read at each start
+        # The cache keeps this as bitcode and reads it at each start, so the kernels stay out of it.
+        self._shared_module = self._final_module.clone()
         for callee in _callees(self, through=(_InlineLibrary, _KernelLibrary)):
             if isinstance(callee, _KernelLibrary):
                 self._final_module.link_in(callee._get_module_for_linking(), preserve=True)

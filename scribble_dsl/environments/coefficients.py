@@ -14,7 +14,7 @@ from scribble_dsl.arrays import Flags, Integers
 from scribble_dsl.errors import ModelError, Span
 from scribble_dsl.expressions import atoms, signals
 from scribble_dsl.expressions.calls import Call
-from scribble_dsl.expressions.dependencies import applications
+from scribble_dsl.expressions.dependencies import applications, by_node
 from scribble_dsl.expressions.expression import Expression, concatenate
 from scribble_dsl.expressions.graph import Application, Graph, Variable
 from scribble_dsl.expressions.operators import multiply
@@ -121,8 +121,6 @@ class Coefficients:
     def _by_node(self, symbols: Integers) -> Iterator[tuple[int, Integers, Integers]]:
         """For each node that depends on x: its first symbol, where its symbols stand among these,
         and which of its own they are."""
-        firsts = self._firsts[self._firsts.searchsorted(symbols, side="right") - 1]
-        order = firsts.argsort(kind="stable")
-        for terms in np.split(order, np.flatnonzero(np.diff(firsts[order])) + 1):
-            if len(terms) and (first := int(firsts[terms[0]])) in self._at_zero:
+        for place, terms in by_node(self._firsts, symbols):
+            if (first := int(self._firsts[place])) in self._at_zero:
                 yield first, terms, symbols[terms] - first

@@ -1,5 +1,6 @@
 """Which nodes of a graph an expression is built from."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -21,6 +22,16 @@ def applications(graph: Graph, expressions: Iterable[Expression]) -> list[Applic
                 found[node.first] = node
                 pending.extend(node.arguments)
     return [found[first] for first in sorted(found)]
+
+
+def by_node(firsts: Integers, symbols: Integers) -> Iterator[tuple[int, Integers]]:
+    """For the nodes that start at the sorted `firsts`: the place of each that has any of these
+    symbols, and the positions of its own among them."""
+    places = firsts.searchsorted(symbols, side="right") - 1
+    order, start = places.argsort(kind="stable"), 0
+    for place, count in Counter(places[order].tolist()).items():
+        yield place, order[start : start + count]
+        start += count
 
 
 def _nodes(graph: Graph, sorted_symbols: Integers) -> Iterator[Variable | Application]:

@@ -177,9 +177,11 @@ def _back_on_hull(chart: Chart, guessed_widths: Floats) -> Chart:
     """At the centre. Bounds far wider than the set lead the search a long way round, and its
     rounding errors then show in the equalities."""
     program, center = chart.program, chart.origin
-    if not len(program.equality_offset) or (guessed_widths <= _FAR_WIDER * _units(chart)).all():
+    if not len(program.equality_offset):
         return chart
     equalities, units = program.equalities, _units(chart)
+    if (guessed_widths <= _FAR_WIDER * units).all():
+        return chart
     excess = np.abs(equalities @ center + program.equality_offset)
     if (excess <= CANCELLED * (abs(equalities) @ (np.abs(center) + units))).all():
         return chart

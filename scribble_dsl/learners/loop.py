@@ -16,7 +16,7 @@ from scribble_dsl.learners import protocol
 def bind(learner: Any) -> tuple[Callable[[Floats, Floats], None], Callable[[Floats, float], None]]:
     """`ask(play, ticket)` and `tell(ticket, loss)`, for contiguous float arrays only.
 
-    They skip numba's look at the arguments' types, which for a learner takes longer than a round.
+    They skip the look at the arguments' types, which for a learner takes longer than a round.
     """
     vector = np.zeros(0)
     return (

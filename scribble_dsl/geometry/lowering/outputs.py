@@ -1,6 +1,5 @@
 """What is known of each output of the atoms in a model's constraints."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -9,7 +8,7 @@ import numpy as np
 from scribble_dsl.arrays import Flags, Integers
 from scribble_dsl.errors import ModelError
 from scribble_dsl.expressions import atoms, signals
-from scribble_dsl.expressions.dependencies import applications
+from scribble_dsl.expressions.dependencies import applications, by_node
 from scribble_dsl.expressions.expression import Expression
 from scribble_dsl.expressions.graph import Application, Atom, Curvature
 from scribble_dsl.geometry.lowering.builder import Builder, NotConvex
@@ -50,12 +49,8 @@ class Outputs:
 
     def by_node(self, symbols: Integers) -> Iterator[tuple[Application, Integers]]:
         """Each application among these outputs, and the positions of its own in `symbols`."""
-        places = self._firsts.searchsorted(symbols, side="right") - 1
-        order = places.argsort(kind="stable")
-        start = 0
-        for place, count in Counter(places[order].tolist()).items():
-            yield self._nodes[place], order[start : start + count]
-            start += count
+        for place, positions in by_node(self._firsts, symbols):
+            yield self._nodes[place], positions
 
     def _test(self, holds: Callable[[Application], bool | Flags]) -> Test:
         flags = np.zeros(self._builder.graph.size + 1, dtype=bool)
